@@ -1,0 +1,24 @@
+//! Exact IEEE 754 and bit-vector values, and the meaning of each operation.
+//!
+//! [`Op::apply`] is the definition of every operator, for any format and width. All faster paths in
+//! the other crates are tested against it.
+
+mod arithmetic;
+mod bitvec;
+mod decimal;
+mod float;
+mod format;
+mod op;
+mod rank;
+mod rounding;
+mod value;
+
+pub use bitvec::{BitVec, Signedness};
+pub use dashu_int::{IBig, UBig};
+pub use dashu_ratio::RBig;
+pub use float::Float;
+pub use format::Format;
+pub use op::Op;
+pub use rank::{Interval, Rank, Scale};
+pub use rounding::RoundingMode;
+pub use value::{Sort, Value};

@@ -1,0 +1,1 @@
+//! Reachability engines for transition systems.

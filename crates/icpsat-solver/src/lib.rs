@@ -1,0 +1,1 @@
+//! Conflict-driven search over bounds, with proofs and Craig interpolants.

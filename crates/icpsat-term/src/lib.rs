@@ -1,0 +1,23 @@
+//! Hash-consed terms, their rewriting and evaluation, and transition systems.
+//!
+//! Readers build terms exactly as written, with [`Terms::apply`]. Solvers work on rewritten copies,
+//! and their models and traces are checked against the originals. Nothing here recurses over a term.
+
+mod build;
+mod index;
+mod model;
+#[cfg(feature = "random")]
+pub mod random;
+mod store;
+mod system;
+mod walk;
+
+pub use index::{Id, IdVec};
+pub use model::{Functions, Model};
+pub use store::{Function, Kind, Signature, Term, Terms};
+pub use system::{StateVariable, System, Target, Trace};
+
+/// A map keyed by terms.
+pub type TermMap<V> = hashbrown::HashMap<Term, V>;
+/// A set of terms.
+pub type TermSet = hashbrown::HashSet<Term>;

@@ -1,0 +1,1 @@
+//! A floating-point SMT solver and model checker.
