@@ -5,6 +5,7 @@
 
 mod build;
 mod index;
+pub mod lanes;
 mod model;
 #[cfg(feature = "random")]
 pub mod random;
