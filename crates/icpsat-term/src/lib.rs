@@ -9,12 +9,15 @@ pub mod lanes;
 mod model;
 #[cfg(feature = "random")]
 pub mod random;
+mod rewrite;
+mod simplified;
 mod store;
 mod system;
 mod walk;
 
 pub use index::{Id, IdVec};
 pub use model::{Functions, Model};
+pub use simplified::Simplified;
 pub use store::{Function, Kind, Signature, Term, Terms};
 pub use system::{StateVariable, System, Target, Trace};
 

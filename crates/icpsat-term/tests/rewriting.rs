@@ -1,0 +1,133 @@
+//! Rewriting and the elimination of variables, against enumeration on tiny sorts.
+
+use icpsat_num::{Format, Op, Sort};
+use icpsat_term::random::{Generator, all_applications, all_models, all_values, value};
+use icpsat_term::{Model, Simplified, Term, TermMap, Terms};
+
+fn float(exponent: u32, significand: u32) -> Sort {
+    Sort::Float(Format::new(exponent, significand).unwrap())
+}
+
+fn assert_rewrites_soundly(terms: &mut Terms, term: Term) {
+    let rewritten = terms.simplify(term, &mut TermMap::new());
+    if rewritten == term {
+        return;
+    }
+    for model in all_models(terms, &terms.variables(&[term])) {
+        let values = model.values(terms, &[term, rewritten]);
+        let cone =
+            || Vec::from_iter(terms.cone(&[term]).into_iter().map(|t| (t, terms.kind(t), terms.operands(t))));
+        assert_eq!(values[&term], values[&rewritten], "{:?} in {model:?}", cone());
+    }
+}
+
+/// Every operator over every operator, beside the same variable, another one and every constant.
+fn check_all_pairs(sorts: &[Sort]) {
+    let mut terms = Terms::default();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let variables: Vec<[Term; 2]> =
+        sorts.iter().map(|&sort| ["x", "y"].map(|name| terms.variable(name, sort))).collect();
+    let variable =
+        |sort: Sort, which: usize| variables[sorts.iter().position(|&s| s == sort).unwrap()][which];
+    let mut applications = all_applications(sorts);
+    applications.retain(|(op, _)| !matches!(op, Op::FpFma(_)));
+
+    let mut inners: Vec<Term> = variables.iter().map(|pair| pair[0]).collect();
+    for (op, operand_sorts) in &applications {
+        let mut operands: Vec<Term> = operand_sorts.iter().map(|&sort| variable(sort, 0)).collect();
+        if let [_, .., last] = &mut operands[..] {
+            *last = terms.constant(value(&mut rng, terms.sort(*last)));
+        }
+        inners.push(terms.apply(*op, &operands));
+    }
+    for (op, operand_sorts) in &applications {
+        for &inner in &inners {
+            for position in (0..operand_sorts.len())
+                .filter(|&p| operand_sorts[p] == terms.sort(inner))
+                .collect::<Vec<_>>()
+            {
+                let other = operand_sorts[(position + 1) % operand_sorts.len()];
+                let mut partners: Vec<Term> =
+                    all_values(other).into_iter().map(|value| terms.constant(value)).collect();
+                partners.extend([variable(other, 0), variable(other, 1), inner]);
+                for partner in partners {
+                    let fill = |sort| if terms.sort(partner) == sort { partner } else { variable(sort, 0) };
+                    let mut operands: Vec<Term> = operand_sorts.iter().copied().map(fill).collect();
+                    operands[position] = inner;
+                    let term = terms.apply(*op, &operands);
+                    // Arithmetic over arithmetic has no rules of its own, and a sample of it is enough.
+                    if terms.operands(inner).len() < 2
+                        || terms.sort(inner).format().is_none()
+                        || rng.u8(..16) == 0
+                    {
+                        assert_rewrites_soundly(&mut terms, term);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn pairs_of_float_operators_keep_their_value() {
+    check_all_pairs(&[Sort::Bool, float(2, 2), float(2, 3)]);
+}
+
+#[test]
+fn pairs_of_vector_operators_keep_their_value() {
+    check_all_pairs(&[Sort::Bool, Sort::BitVec(1), Sort::BitVec(2), Sort::BitVec(3), Sort::BitVec(4)]);
+}
+
+#[test]
+fn random_terms_keep_their_value() {
+    let sorts = [Sort::Bool, Sort::BitVec(2), Sort::BitVec(4), float(2, 2), float(3, 3)];
+    let mut generator = Generator::new(2, &sorts);
+    for round in 0..4000 {
+        let mut terms = Terms::default();
+        let leaves =
+            [Sort::Bool, sorts[round % 5], sorts[round / 5 % 4]].map(|sort| terms.variable("x", sort));
+        let term = generator.term(&mut terms, &leaves, sorts[round % 3], 12);
+        assert_rewrites_soundly(&mut terms, term);
+    }
+}
+
+#[test]
+fn elimination_keeps_exactly_the_models() {
+    let sorts = [Sort::Bool, Sort::BitVec(2)];
+    let mut generator = Generator::new(3, &sorts);
+    let mut eliminated = 0;
+    for _ in 0..600 {
+        let mut terms = Terms::default();
+        let variables = [0, 0, 1, 1, 1].map(|which| terms.variable("x", sorts[which]));
+        let formulas = [0; 4].map(|_| {
+            let variable = variables[generator.rng.usize(..variables.len())];
+            let sort = terms.sort(variable);
+            let definition = generator.term(&mut terms, &variables, sort, 2);
+            terms.apply(Op::Eq, &[variable, definition])
+        });
+        let simplified = Simplified::new(&mut terms, &formulas, |variable| variable != variables[4]);
+        eliminated += simplified.definitions.len();
+        assert!(simplified.definitions.iter().all(|&(variable, _)| variable != variables[4]));
+        for model in all_models(&terms, &variables) {
+            let mut completed: Model = model.clone();
+            simplified.complete(&terms, &mut completed);
+            let holds = model.satisfies(&terms, &simplified.assertions);
+            assert_eq!(holds, completed.satisfies(&terms, &formulas));
+            assert_eq!(holds && completed.variables == model.variables, model.satisfies(&terms, &formulas));
+        }
+    }
+    assert!(eliminated > 600);
+}
+
+#[test]
+fn a_long_chain_of_definitions_needs_no_stack() {
+    let mut terms = Terms::default();
+    let chain: Vec<Term> = (0..200_000).map(|_| terms.variable("x", Sort::BitVec(8))).collect();
+    let formulas = Vec::from_iter(chain.windows(2).rev().map(|pair| {
+        let complement = terms.apply(Op::BvNot, &[pair[0]]);
+        terms.apply(Op::Eq, &[pair[1], complement])
+    }));
+    let simplified = Simplified::new(&mut terms, &formulas, |_| true);
+    assert!(simplified.assertions.is_empty());
+    assert_eq!(simplified.definitions.len(), formulas.len());
+}
