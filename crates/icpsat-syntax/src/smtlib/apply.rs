@@ -1,0 +1,194 @@
+//! Applications: the sorts of the operands are checked, and then the term is built.
+
+use icpsat_num::{Float, Op, RoundingMode, Signedness, Sort};
+use icpsat_term::{Term, Terms};
+use smallvec::SmallVec;
+
+use super::float::by_mode;
+use super::lexer::Word;
+use super::macros::MAX_EXPANSION;
+use super::operator::{Class, MAX_DISTINCT, Operator};
+use super::reader::Parser;
+use super::symbols::{Meaning, NameId, Operand};
+use super::{Result, Type, bitvec, float, literal};
+use crate::Diagnostic;
+
+/// A message lists the sorts of at most this many operands.
+const LISTED_OPERANDS: usize = 8;
+
+type List = SmallVec<[Term; 4]>;
+
+/// What is applied.
+#[derive(Clone, Copy)]
+pub(super) enum Head {
+    Theory(Operator),
+    /// A declared or defined function with arguments.
+    Script(NameId),
+}
+
+impl Parser<'_> {
+    pub(super) fn apply(&mut self, head: Head, word: &Word, operands: &[Operand]) -> Result<Operand> {
+        match head {
+            Head::Theory(operator) => self
+                .apply_operator(operator, operands)
+                .ok_or_else(|| self.mismatch(word, &operator.expectation(), operands)),
+            Head::Script(name) => self.call(name, word, operands),
+        }
+    }
+
+    fn call(&mut self, name: NameId, word: &Word, operands: &[Operand]) -> Result<Operand> {
+        match self.reader.symbols.meaning(name) {
+            Some(Meaning::Macro(callee)) => {
+                let arguments = self.arguments(word, &callee.arguments, operands)?;
+                let term = self.reader.parameters.expand(self.terms, callee, &arguments);
+                let refusal = || word.error(format!("is too large: a call may copy {MAX_EXPANSION} terms"));
+                Ok(Operand::new(term.ok_or_else(refusal)?, callee.result))
+            }
+            Some(Meaning::Function(declaration)) => {
+                let arguments = self.arguments(word, &declaration.arguments, operands)?;
+                let term = self.terms.call(declaration.function, &arguments).expect("the sorts were checked");
+                Ok(Operand::new(term, declaration.result))
+            }
+            _ => unreachable!("a head takes arguments"),
+        }
+    }
+
+    fn arguments(&self, word: &Word, sorts: &[Type], operands: &[Operand]) -> Result<List> {
+        let fitting = operands.iter().zip(sorts).map(|(operand, &sort)| operand.of_sort(self.terms, sort));
+        fitting.collect::<Option<List>>().filter(|_| operands.len() == sorts.len()).ok_or_else(|| {
+            let expected = Vec::from_iter(sorts.iter().map(|&sort| self.reader.sort_text(sort)));
+            self.mismatch(word, &expected.join(", "), operands)
+        })
+    }
+
+    /// The operators that take numbers, or terms of declared sorts, are settled here.
+    fn apply_operator(&mut self, operator: Operator, operands: &[Operand]) -> Option<Operand> {
+        use Operand::{Number, Plain};
+        let (terms, numbers) = (&mut *self.terms, &mut self.reader.numbers);
+        Some(match (operator, operands) {
+            (Operator::Negative, &[Number(a)]) => Number(numbers.push(-&numbers[a])),
+            (Operator::Ratio, &[Number(a), Number(b)]) => {
+                Number(numbers.push(literal::quotient(&numbers[a], &numbers[b])?))
+            }
+            (Operator::ToFloat(format), &[Plain(mode), Number(a)]) if terms.sort(mode) == Sort::Mode => {
+                Plain(by_mode(terms, mode, |terms, mode| {
+                    terms.constant(Float::from_ratio(format, mode, &numbers[a]))
+                }))
+            }
+            (Operator::Ite, &[Plain(condition), then, otherwise]) => {
+                let (then, sort) = then.typed(terms)?;
+                let otherwise = otherwise.of_sort(terms, sort)?;
+                Operand::new(terms.try_apply(Op::Ite, &[condition, then, otherwise])?, sort)
+            }
+            (Operator::Equal, [_, _, ..]) => {
+                let operands = alike(terms, operands)?;
+                Plain(chain(terms, &operands, |terms, a, b| terms.apply(Op::Eq, &[a, b])))
+            }
+            (Operator::Distinct, [_, _, ..]) if operands.len() <= MAX_DISTINCT => {
+                let operands = alike(terms, operands)?;
+                let pairs =
+                    (0..operands.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+                let differences: List = pairs.map(|(i, j)| terms.differ(operands[i], operands[j])).collect();
+                Plain(terms.all(&differences))
+            }
+            _ => {
+                let mut plain = List::new();
+                for operand in operands {
+                    let Plain(term) = *operand else { return None };
+                    plain.push(term);
+                }
+                Plain(self.apply_to_terms(operator, &plain)?)
+            }
+        })
+    }
+
+    fn apply_to_terms(&mut self, operator: Operator, operands: &[Term]) -> Option<Term> {
+        use Operator::*;
+        let (terms, unspecified) = (&mut *self.terms, &mut self.reader.unspecified);
+        let first = terms.sort(operands[0]);
+        let are = |class: Class, operands: &[Term]| {
+            let sort = terms.sort(operands[0]);
+            class.contains(sort) && operands[1..].iter().all(|&operand| terms.sort(operand) == sort)
+        };
+        let all = |class| are(class, operands);
+        let mode_and = |class| first == Sort::Mode && are(class, &operands[1..]);
+        Some(match (operator, operands) {
+            (Unary(class, make), &[a]) if all(class) => make(terms, a),
+            (Binary(class, make), &[a, b]) if all(class) => make(terms, a, b),
+            (LeftAssociative(class, make), &[a, _, ..]) if all(class) => {
+                operands[1..].iter().fold(a, |a, &b| make(terms, a, b))
+            }
+            (Chainable(class, make), [_, _, ..]) if all(class) => chain(terms, operands, make),
+            (Junction(make), _) if all(Class::Bool) => make(terms, operands),
+            (Implies, [premises @ .., conclusion]) if !premises.is_empty() && all(Class::Bool) => {
+                premises.iter().rfold(*conclusion, |conclusion, &premise| terms.implies(premise, conclusion))
+            }
+
+            (Concat, &[a, _, ..]) => {
+                operands[1..].iter().try_fold(a, |a, &b| terms.try_apply(Op::Concat, &[a, b]))?
+            }
+            (Extract { high, low }, _) => terms.try_apply(Op::Extract { high, low }, operands)?,
+            (Extend(signedness, by), _) => {
+                terms.try_apply(Op::Extend(signedness, first.width().checked_add(by)?), operands)?
+            }
+            (Repeat(count), &[a]) if all(Class::Vector) => bitvec::repeat(terms, a, count)?,
+            (Rotate(distance), &[a]) if all(Class::Vector) => bitvec::rotate(terms, a, distance),
+            (ProductOverflows(signedness), &[a, b]) if all(Class::Vector) => {
+                bitvec::product_overflows(terms, signedness, a, b)?
+            }
+
+            (Fields, &[sign, exponent, fraction]) => float::from_fields(terms, [sign, exponent, fraction])?,
+            (Rounded(count, op), _) if operands.len() == 1 + count && mode_and(Class::Float) => {
+                round(terms, operands, op)
+            }
+            (Extremum(op), &[a, b]) if all(Class::Float) => unspecified.extremum(terms, op, a, b),
+            (ToFloat(format), [_]) => terms.try_apply(Op::FromBits(format), operands)?,
+            (ToFloat(format), [_, _]) if mode_and(Class::Float) => {
+                round(terms, operands, |mode| Op::FpToFp(format, mode))
+            }
+            (ToFloat(format), [_, _]) if mode_and(Class::Vector) => {
+                round(terms, operands, |mode| Op::IntToFp(Signedness::Signed, format, mode))
+            }
+            (UnsignedToFloat(format), [_, _]) if mode_and(Class::Vector) => {
+                round(terms, operands, |mode| Op::IntToFp(Signedness::Unsigned, format, mode))
+            }
+            (ToInteger(signedness, width), &[mode, x]) if mode_and(Class::Float) => {
+                unspecified.integer(terms, signedness, width, mode, x)
+            }
+            (Encoding, &[x]) if all(Class::Float) => unspecified.encoding(terms, x),
+            _ => return None,
+        })
+    }
+
+    #[cold]
+    fn mismatch(&self, word: &Word, expectation: &str, operands: &[Operand]) -> Diagnostic {
+        let mut found =
+            Vec::from_iter(operands.iter().take(LISTED_OPERANDS).map(|&operand| self.describe(operand)));
+        if operands.len() > LISTED_OPERANDS {
+            found.push(format!("and {} more", operands.len() - LISTED_OPERANDS));
+        }
+        word.error(format!("expects {expectation}; found {}", found.join(", ")))
+    }
+
+    /// The sort of an operand, for a message.
+    pub(super) fn describe(&self, operand: Operand) -> String {
+        operand.typed(self.terms).map_or("a number".to_owned(), |(_, sort)| self.reader.sort_text(sort))
+    }
+}
+
+/// The terms, if they have one sort.
+fn alike(terms: &Terms, operands: &[Operand]) -> Option<List> {
+    let (_, sort) = operands[0].typed(terms)?;
+    operands.iter().map(|operand| operand.of_sort(terms, sort)).collect()
+}
+
+/// The relation holds between all neighbours.
+fn chain(terms: &mut Terms, operands: &[Term], relate: impl Fn(&mut Terms, Term, Term) -> Term) -> Term {
+    let links: List = operands.windows(2).map(|pair| relate(terms, pair[0], pair[1])).collect();
+    terms.all(&links)
+}
+
+/// The first operand selects the operator, which is applied to the others.
+fn round(terms: &mut Terms, operands: &[Term], op: impl Fn(RoundingMode) -> Op) -> Term {
+    by_mode(terms, operands[0], |terms, mode| terms.apply(op(mode), &operands[1..]))
+}

@@ -1,0 +1,46 @@
+//! SMT-LIB 2.6 over truth values, bit-vectors, floats and uninterpreted functions.
+//!
+//! A [`Reader`] turns a script into [`Command`]s, one at a time, and a [`Framer`] tells when a pipe has
+//! delivered a whole one. Terms are built as written, with derived operators expanded into
+//! [`Op`](icpsat_num::Op)s.
+//!
+//! ```
+//! use icpsat_syntax::smtlib::{Command, Reader};
+//!
+//! let script = "(declare-const x Float32) (assert (fp.isNaN x)) (check-sat)";
+//! let (mut reader, mut terms, mut position) = (Reader::default(), Default::default(), 0);
+//! let mut formulas = Vec::new();
+//! while let Some(command) = reader.read(&mut terms, script, &mut position)? {
+//!     if let Command::Assert { formula, .. } = command {
+//!         formulas.push(formula.term);
+//!     }
+//! }
+//! assert_eq!(formulas.len(), 1);
+//! # Ok::<(), icpsat_syntax::Diagnostic>(())
+//! ```
+
+mod apply;
+mod bitvec;
+mod command;
+mod float;
+mod framer;
+mod lexer;
+mod literal;
+mod macros;
+mod operator;
+mod reader;
+mod script;
+mod sort;
+mod symbols;
+mod term;
+mod text;
+
+pub use command::{Command, Declaration, DeclaredFunction, Expression};
+pub use framer::Framer;
+pub(crate) use lexer::next_token;
+pub(crate) use reader::Annotation;
+pub use reader::Reader;
+pub use sort::{DeclaredSort, Type};
+pub use text::{sort_text, string_text, symbol_text, value_text};
+
+type Result<T> = std::result::Result<T, crate::Diagnostic>;

@@ -1,0 +1,210 @@
+//! The scoped symbol table.
+//!
+//! Each name has one slot, which holds its current meanings, so a look-up costs the same at any depth.
+//! Only locals shadow; declarations never do, so leaving a scope just empties their slots.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use icpsat_term::{IdVec, Term, Terms, id};
+
+use super::lexer::Word;
+use super::literal::NumberId;
+use super::macros::Macro;
+use super::sort::SortDefinition;
+use super::{DeclaredFunction, DeclaredSort, Result, Type};
+
+id!(pub(super) NameId);
+id!(LocalId);
+
+/// The symbols of the core theory. Those of the others may be taken, since not every logic has them.
+const CORE: [&str; 10] = ["true", "false", "not", "=>", "and", "or", "xor", "=", "distinct", "ite"];
+
+/// What a term of the script stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operand {
+    /// A term that has the same sort in the store as in the script.
+    Plain(Term),
+    /// A vector that carries an element of a declared sort.
+    Element(Term, DeclaredSort),
+    /// A rational constant, which only `to_fp` takes.
+    Number(NumberId),
+}
+
+impl Operand {
+    pub(super) fn new(term: Term, sort: Type) -> Self {
+        match sort {
+            Type::Plain(_) => Self::Plain(term),
+            Type::Declared(sort) => Self::Element(term, sort),
+        }
+    }
+
+    /// The term and its sort, unless this is a number.
+    pub(super) fn typed(self, terms: &Terms) -> Option<(Term, Type)> {
+        match self {
+            Self::Plain(term) => Some((term, Type::Plain(terms.sort(term)))),
+            Self::Element(term, sort) => Some((term, Type::Declared(sort))),
+            Self::Number(_) => None,
+        }
+    }
+
+    /// The term, if it has this sort.
+    pub(super) fn of_sort(self, terms: &Terms, expected: Type) -> Option<Term> {
+        self.typed(terms).and_then(|(term, sort)| (sort == expected).then_some(term))
+    }
+}
+
+/// What a command has made of a name.
+#[derive(Clone, Debug)]
+pub(super) enum Meaning {
+    Variable(Operand),
+    /// A variable that an annotation has introduced, and that may yet be declared.
+    Implied(Term),
+    Defined(Operand),
+    Named(Operand),
+    Function(Box<DeclaredFunction>),
+    Macro(Box<Macro>),
+}
+
+#[derive(Clone, Debug)]
+struct Slot {
+    name: Box<str>,
+    local: Option<LocalId>,
+    meaning: Option<Meaning>,
+    sort: Option<Box<SortDefinition>>,
+}
+
+/// A variable of a `let`, or a parameter.
+#[derive(Clone, Debug)]
+struct Local {
+    name: NameId,
+    operand: Operand,
+    shadowed: Option<LocalId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Entry {
+    Symbol(NameId),
+    Sort(NameId),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Symbols {
+    ids: HashTable<NameId>,
+    hasher: DefaultHashBuilder,
+    slots: IdVec<NameId, Slot>,
+    locals: IdVec<LocalId, Local>,
+    /// What was declared or defined, in order; `global` has those that no `pop` removes.
+    scoped: Vec<Entry>,
+    global: Vec<Entry>,
+}
+
+impl Symbols {
+    pub(super) fn find(&self, name: &str) -> Option<NameId> {
+        self.ids.find(self.hasher.hash_one(name), |&id| *self.slots[id].name == *name).copied()
+    }
+
+    fn intern(&mut self, name: &str) -> NameId {
+        let Self { ids, hasher, slots, .. } = self;
+        let entry = ids.entry(
+            hasher.hash_one(name),
+            |&id| *slots[id].name == *name,
+            |&id| hasher.hash_one(&*slots[id].name),
+        );
+        let slot = || Slot { name: name.into(), local: None, meaning: None, sort: None };
+        *entry.or_insert_with(|| slots.push(slot())).get()
+    }
+
+    /// What the name stands for, if it takes no arguments.
+    pub(super) fn operand(&self, name: NameId) -> Option<Operand> {
+        if let Some(local) = self.slots[name].local {
+            return Some(self.locals[local].operand);
+        }
+        match self.meaning(name)? {
+            Meaning::Variable(operand) | Meaning::Defined(operand) | Meaning::Named(operand) => {
+                Some(*operand)
+            }
+            Meaning::Implied(variable) => Some(Operand::Plain(*variable)),
+            Meaning::Function(_) | Meaning::Macro(_) => None,
+        }
+    }
+
+    pub(super) fn meaning(&self, name: NameId) -> Option<&Meaning> {
+        self.slots[name].meaning.as_ref()
+    }
+
+    pub(super) fn sort(&self, name: &str) -> Option<&SortDefinition> {
+        self.slots[self.find(name)?].sort.as_deref()
+    }
+
+    /// The declared and defined symbols in scope, oldest first.
+    pub(super) fn meanings(&self) -> impl Iterator<Item = (&str, &Meaning)> {
+        self.global.iter().chain(&self.scoped).filter_map(|entry| match *entry {
+            Entry::Symbol(name) => Some((&*self.slots[name].name, self.meaning(name)?)),
+            Entry::Sort(_) => None,
+        })
+    }
+
+    pub(super) fn define(&mut self, word: &Word, meaning: Meaning) -> Result<()> {
+        let name = self.intern(word.text);
+        if self.slots[name].meaning.is_some() || CORE.contains(&word.text) {
+            return Err(word.error("is already declared"));
+        }
+        self.slots[name].meaning = Some(meaning);
+        self.scoped.push(Entry::Symbol(name));
+        Ok(())
+    }
+
+    pub(super) fn define_sort(&mut self, word: &Word, definition: SortDefinition) -> Result<()> {
+        let name = self.intern(word.text);
+        if self.slots[name].sort.is_some() || word.text == "Bool" {
+            return Err(word.error("is already a sort"));
+        }
+        self.slots[name].sort = Some(Box::new(definition));
+        self.scoped.push(Entry::Sort(name));
+        Ok(())
+    }
+
+    /// A mark for [`Self::forget`] and [`Self::make_global`].
+    pub(super) fn mark(&self) -> usize {
+        self.scoped.len()
+    }
+
+    /// Removes what was declared or defined since the mark.
+    pub(super) fn forget(&mut self, mark: usize) {
+        for entry in self.scoped.drain(mark..) {
+            match entry {
+                Entry::Symbol(name) => self.slots[name].meaning = None,
+                Entry::Sort(name) => self.slots[name].sort = None,
+            }
+        }
+    }
+
+    /// Keeps for good what was declared or defined since the mark.
+    pub(super) fn make_global(&mut self, mark: usize) {
+        self.global.extend(self.scoped.drain(mark..));
+    }
+
+    /// Binds different names all at once, and gives a mark for [`Self::unbind`].
+    pub(super) fn bind<'a>(&mut self, bindings: impl Iterator<Item = (Word<'a>, Operand)>) -> Result<usize> {
+        let (mark, first) = (self.locals.len(), self.locals.next_id());
+        for (word, operand) in bindings {
+            let name = self.intern(word.text);
+            let shadowed = self.slots[name].local;
+            if shadowed >= Some(first) {
+                return Err(word.error("is bound twice"));
+            }
+            self.slots[name].local = Some(self.locals.push(Local { name, operand, shadowed }));
+        }
+        Ok(mark)
+    }
+
+    /// Removes the locals that were bound since the mark.
+    pub(super) fn unbind(&mut self, mark: usize) {
+        while self.locals.len() > mark
+            && let Some(local) = self.locals.pop()
+        {
+            self.slots[local.name].local = local.shadowed;
+        }
+    }
+}
