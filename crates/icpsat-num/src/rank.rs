@@ -229,7 +229,7 @@ impl Scale {
     #[inline]
     pub fn wrap(self, integer: i128) -> Rank {
         let range = self.range();
-        let above_least = (integer - self.offset() - i128::from(range.lo.0)) as u64 & range.width();
+        let above_least = integer.wrapping_sub(self.offset() + i128::from(range.lo.0)) as u64 & range.width();
         Rank(range.lo.0.wrapping_add(above_least as i64))
     }
 
@@ -265,7 +265,7 @@ impl Format {
         Interval::new(!self.infinity_rank(), self.infinity_rank())
     }
 
-    /// The value with this rank, exactly.
+    /// The value with this rank, exactly. NaN may come with any payload, also a signalling one.
     #[inline(always)]
     pub fn to_f64(self, rank: Rank) -> f64 {
         let sign = rank.0 >> 63;
