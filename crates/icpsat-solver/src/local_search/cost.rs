@@ -87,6 +87,9 @@ fn fold(parts: &[GoalId], costs: &IdVec<GoalId, Costs>, combine: impl Fn(f64, f6
 fn atom_costs(atom: &Atom, evaluator: &Evaluator, metric: Metric) -> Costs {
     let truth = evaluator.output(atom.truth);
     let wanted = word::from_bool(atom.wanted);
+    if truth.iter().fold(0, |missed, truth| missed | (truth ^ wanted)) == 0 {
+        return [0.0; LANES];
+    }
     let Some((scale, [a, b])) = atom.sides else {
         let cost = if let Metric::Ranks = metric { PRICE + FLAG_GAP } else { 1.0 };
         return unless_met([truth; 3], wanted, |_, _| cost);

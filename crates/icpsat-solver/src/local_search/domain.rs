@@ -88,7 +88,9 @@ impl Space {
 #[derive(Clone, Debug)]
 pub(super) struct Domain {
     pub(super) variable: Term,
-    pub(super) sort: Sort,
+    sort: Sort,
+    /// Whether the scale is that of the sort, and no stand-in.
+    pub(super) narrow: bool,
     pub(super) scale: Scale,
     pub(super) bounds: Interval,
 }
@@ -103,7 +105,7 @@ impl Domain {
         let known = known.map(|(scale, bounds)| (scale, bounds.meet(scale.range())));
         let (scale, bounds) =
             known.filter(|(_, bounds)| !bounds.is_empty()).unwrap_or((scale, scale.range()));
-        Self { variable, sort, scale, bounds }
+        Self { variable, sort, narrow: sort.is_narrow(), scale, bounds }
     }
 
     /// Whether the values have no meaningful distances.

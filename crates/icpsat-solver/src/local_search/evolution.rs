@@ -14,13 +14,15 @@ use super::domain::Input;
 use super::landscape::Landscape;
 
 /// Generations without progress before the population is drawn anew.
-const PATIENCE: u32 = 50;
+const PATIENCE: u32 = 20;
 /// Progress is a total cost below this share of the record.
 const PROGRESS: f64 = 0.99;
 /// A leader is the best of this many random members.
 const TOURNAMENT: usize = 3;
 /// The least multiple of a difference; the greatest is one. Smaller ones make the population collapse.
 const LEAST_FACTOR: f64 = 0.4;
+/// With more variables than this, the differences of the members miss many directions.
+const SPANNED_VARIABLES: usize = LANES / 2;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Evolution {
@@ -35,6 +37,11 @@ pub(super) struct Evolution {
 }
 
 impl Evolution {
+    /// The ticks that it deserves for so many of the walks.
+    pub(super) fn share(landscape: &Landscape, walked: u64) -> u64 {
+        walked / landscape.space.domains.len().div_ceil(SPANNED_VARIABLES).max(1) as u64
+    }
+
     pub(super) fn step(&mut self, landscape: &mut Landscape, rng: &mut Rng) {
         if self.patience == 0 {
             self.restart(landscape, rng);

@@ -74,7 +74,7 @@ impl Landscape {
     /// Puts a point into every lane.
     pub(super) fn fill(&mut self, point: &Point) {
         for (input, domain) in self.space.domains.entries() {
-            if domain.sort.is_narrow() {
+            if domain.narrow {
                 self.evaluator.input_mut(input.index()).fill(word::from_rank(domain.scale, point[input]));
             } else {
                 self.evaluator.fill(input.index(), &domain.value(point[input]));
@@ -87,7 +87,7 @@ impl Landscape {
     #[inline]
     pub(super) fn set(&mut self, input: Input, lane: usize, rank: Rank) {
         let domain = &self.space.domains[input];
-        if domain.sort.is_narrow() {
+        if domain.narrow {
             self.evaluator.input_mut(input.index())[lane] = word::from_rank(domain.scale, rank);
         } else {
             self.evaluator.set(input.index(), lane, &domain.value(rank));
@@ -97,7 +97,7 @@ impl Landscape {
 
     /// The point in a lane.
     pub(super) fn point(&self, lane: usize) -> Point {
-        let rank = |(input, domain): (Input, &Domain)| match domain.sort.is_narrow() {
+        let rank = |(input, domain): (Input, &Domain)| match domain.narrow {
             true => word::to_rank(domain.scale, self.evaluator.input(input.index())[lane]),
             false => domain.rank(&self.evaluator.input_value(input.index(), lane)),
         };

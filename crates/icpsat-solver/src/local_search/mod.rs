@@ -90,11 +90,11 @@ impl LocalSearch {
         self.measured = false;
     }
 
-    /// Lets a walk make a step; between their turns, the evolution catches up in ticks.
+    /// Lets a walk make a step; between their turns, the evolution takes its share of the ticks.
     fn step(&mut self) {
         let before = self.landscape.ticks;
         let new_turn = self.steps.is_multiple_of(STEPS_PER_TURN);
-        if new_turn && self.evolved < self.walked {
+        if new_turn && self.evolved < Evolution::share(&self.landscape, self.walked) {
             self.evolution.step(&mut self.landscape, &mut self.rng);
             self.evolved += self.landscape.ticks - before;
         } else {

@@ -16,19 +16,17 @@ use super::landscape::Landscape;
 
 /// The lane of the current point.
 const STAY: usize = 0;
-/// The lane that makes all the good moves of the last step at once.
-const COMBINED: usize = 1;
 /// The most lanes that go to secant moves.
 const SECANTS: usize = 8;
 /// A step that gains less than this, which is the halving of one gap, counts as stuck.
 const LEAST_GAIN: f64 = 1.0;
 /// What a violated assertion's weight, at first one, gains when the walk is stuck.
-const WEIGHT_STEP: f64 = 0.5;
+const WEIGHT_STEP: f64 = 2.0;
 /// The share of moves that take any variable: descent rarely reaches those deep in a term.
 const BLIND_SHARE: f64 = 0.1;
-/// The steps of the shortest walk. Every second walk is twice as long, every fourth four times, and so on.
-const SHORTEST_WALK: u64 = 100;
-/// At a restart, these many lanes give all variables alike the same draw. In a long chain of like
+/// The steps of the shortest walk, beside one for each variable.
+const SHORTEST_WALK: u64 = 50;
+/// At a restart, this many lanes give all variables alike the same draw. In a long chain of like
 /// operations, independent draws almost surely overflow or vanish somewhere.
 const UNIFORM_LANES: usize = LANES / 2;
 
@@ -47,8 +45,6 @@ pub(super) struct Walk {
     lane: usize,
     violated: Vec<usize>,
     weights: Vec<f64>,
-    /// The moves of the last step that lowered the cost.
-    good: Vec<Move>,
     /// Moves that the last step gives reason to try.
     secants: Vec<Move>,
     steps_left: u64,
@@ -63,7 +59,6 @@ impl Walk {
             lane: STAY,
             violated: Vec::new(),
             weights: vec![1.0; landscape.assertion_count()],
-            good: Vec::new(),
             secants: Vec::new(),
             steps_left: 0,
             restarts: 0,
@@ -72,7 +67,7 @@ impl Walk {
 
     /// A walk that begins at a model, which is measured at once.
     pub(super) fn from_model(landscape: &mut Landscape, model: &Model) -> Self {
-        let mut walk = Self { steps_left: SHORTEST_WALK, ..Self::new(landscape) };
+        let mut walk = Self { steps_left: length(landscape, 1), ..Self::new(landscape) };
         for (input, domain) in landscape.space.domains.entries() {
             if let Some(value) = model.variables.get(&domain.variable) {
                 walk.point[input] = domain.rank(value);
@@ -95,8 +90,7 @@ impl Walk {
 
     fn restart(&mut self, landscape: &mut Landscape, rng: &mut Rng) {
         let restarts = self.restarts + 1;
-        *self =
-            Self { restarts, steps_left: SHORTEST_WALK << restarts.trailing_zeros(), ..Self::new(landscape) };
+        *self = Self { restarts, steps_left: length(landscape, restarts), ..Self::new(landscape) };
         for lane in 0..LANES {
             let mut source = rng.fork();
             let start = source.clone();
@@ -121,11 +115,8 @@ impl Walk {
     fn advance(&mut self, landscape: &mut Landscape, rng: &mut Rng) {
         self.steps_left -= 1;
         landscape.fill(&self.point);
-        for Move { input, rank, .. } in self.good.drain(..) {
-            landscape.set(input, COMBINED, rank);
-        }
         let mut moves = [None; LANES];
-        for (lane, slot) in moves.iter_mut().enumerate().skip(COMBINED + 1) {
+        for (lane, slot) in moves.iter_mut().enumerate().skip(STAY + 1) {
             *slot = self.secants.pop().or_else(|| self.propose(landscape, rng));
             if let Some(Move { input, rank, .. }) = *slot {
                 landscape.set(input, lane, rank);
@@ -134,8 +125,6 @@ impl Walk {
         let costs = landscape.measure(Metric::Ranks, &self.weights);
 
         let tried = moves.iter().enumerate().filter_map(|(lane, &tried)| Some((lane, tried?)));
-        self.good
-            .extend(tried.clone().filter(|&(lane, _)| costs[lane] < costs[STAY]).map(|(_, tried)| tried));
         let secants =
             tried.rev().filter_map(|(lane, tried)| secant(landscape, &self.point, tried, lane, rng));
         self.secants.extend(secants.take(SECANTS));
@@ -160,17 +149,20 @@ impl Walk {
             input = Input::from_index(rng.usize(..self.point.len()));
         }
         let (domain, now) = (&landscape.space.domains[input], self.point[input]);
-        let sides = landscape.sides(&atom, self.lane).map(|[a, b]| if rng.bool() { [a, b] } else { [b, a] });
-        let rank = match (rng.u8(..8), sides) {
+        let rank = match (rng.u8(..8), landscape.sides(&atom, self.lane)) {
             _ if domain.is_discrete() => landscape.space.draw(input, rng),
-            // These two are exact if the variable is a side, or a summand of one.
-            (0, Some([a, _])) => domain.jitter(domain.nearest(a), rng),
-            (1, Some([a, b])) => domain.jitter(domain.shifted(now, a - b), rng),
-            (2..5, _) => landscape.space.draw(input, rng),
+            // This mends the atom if the variable is its other side.
+            (0, Some(sides)) => domain.jitter(domain.nearest(sides[rng.usize(..2)]), rng),
+            (1..4, _) => landscape.space.draw(input, rng),
             _ => domain.leap(now, rng),
         };
         Some(Move { input, rank, atom })
     }
+}
+
+/// The steps of a walk, counted from one. Every second is twice as long, every fourth four times, and so on.
+fn length(landscape: &Landscape, count: u64) -> u64 {
+    (SHORTEST_WALK + landscape.space.domains.len() as u64) << count.trailing_zeros()
 }
 
 /// Where the sides of an atom meet on the line through `point` and a move that was tried in `lane`.

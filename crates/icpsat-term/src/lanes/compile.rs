@@ -12,7 +12,7 @@ use super::kernel::Kernel;
 use super::registers::{Register, Registers};
 use crate::{Function, Id, IdVec, Kind, Term, Terms, id};
 
-/// The work of [`Op::apply`] on one lane, with its conversions, roughly in nanoseconds.
+/// The work of [`Op::apply`] on one word of one lane, with its conversions, roughly in nanoseconds.
 const FALLBACK_TICKS: u64 = 150;
 
 id!(pub(super) FallbackId);
@@ -44,6 +44,15 @@ pub(super) struct Fallback {
     pub(super) head: Head,
     pub(super) operands: Vec<(Register, Sort)>,
     pub(super) result: Sort,
+}
+
+impl Fallback {
+    fn ticks(&self) -> u64 {
+        let widest = self.operands.iter().map(|(_, sort)| sort.width()).fold(self.result.width(), u32::max);
+        // A call without a table only fills its row.
+        let lanes = if let Head::Call(_) = self.head { 1 } else { LANES as u64 };
+        FALLBACK_TICKS * lanes * u64::from(widest.div_ceil(u64::BITS))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -190,10 +199,10 @@ impl<'a> Compiler<'a> {
     fn fall_back(&mut self, head: Head, term: Term, operands: &[Term]) -> Register {
         let operands = operands.iter().map(|&operand| (self.register(operand), self.terms.sort(operand)));
         let fallback = Fallback { head, operands: operands.collect(), result: self.terms.sort(term) };
+        self.program.ticks += fallback.ticks();
         let action = Action::Fallback(self.program.fallbacks.push(fallback));
         let target = self.homes.push(None);
         self.program.instructions.push(Instruction { action, target, operands: [target; 3] });
-        self.program.ticks += FALLBACK_TICKS * if let Head::Call(_) = head { 1 } else { LANES as u64 };
         target
     }
 
