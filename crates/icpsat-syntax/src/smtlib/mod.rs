@@ -2,7 +2,7 @@
 //!
 //! A [`Reader`] turns a script into [`Command`]s, one at a time, and a [`Framer`] tells when a pipe has
 //! delivered a whole one. Terms are built as written, with derived operators expanded into
-//! [`Op`](icpsat_num::Op)s.
+//! [`Op`](icpsat_num::Op)s. A [`Writer`] turns terms back into text that other solvers read.
 //!
 //! ```
 //! use icpsat_syntax::smtlib::{Command, Reader};
@@ -27,20 +27,26 @@ mod framer;
 mod lexer;
 mod literal;
 mod macros;
+mod model;
+mod names;
 mod operator;
 mod reader;
 mod script;
 mod sort;
+mod spelling;
 mod symbols;
 mod term;
 mod text;
+mod writer;
 
 pub use command::{Command, Declaration, DeclaredFunction, Expression};
 pub use framer::Framer;
 pub(crate) use lexer::next_token;
+pub use model::table_text;
 pub(crate) use reader::Annotation;
 pub use reader::Reader;
 pub use sort::{DeclaredSort, Type};
 pub use text::{sort_text, string_text, symbol_text, value_text};
+pub use writer::Writer;
 
 type Result<T> = std::result::Result<T, crate::Diagnostic>;

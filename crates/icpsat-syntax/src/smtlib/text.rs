@@ -1,14 +1,15 @@
 //! Sorts, values, symbols and strings as SMT-LIB.
 
-use icpsat_num::{BitVec, Float, Format, Sort, Value};
+use icpsat_num::{BitVec, Float, Format, RoundingMode, Sort, Value};
 
 use super::lexer::{Cursor, Token};
 use super::literal::MODE_NAMES;
 
-/// The reserved words that are no tokens of their own here, the names of commands among them.
+/// The reserved words, the names of commands among them.
 #[rustfmt::skip]
-const RESERVED: [&str; 41] = [
-    "BINARY", "DECIMAL", "HEXADECIMAL", "NUMERAL", "STRING", "exists", "forall", "lambda", "match", "par",
+const RESERVED: &[&str] = &[
+    "BINARY", "DECIMAL", "HEXADECIMAL", "NUMERAL", "STRING",
+    "!", "_", "as", "let", "exists", "forall", "lambda", "match", "par",
     "assert", "check-sat", "check-sat-assuming", "declare-const", "declare-datatype", "declare-datatypes",
     "declare-fun", "declare-sort", "define-const", "define-fun", "define-fun-rec", "define-funs-rec",
     "define-sort", "echo", "exit", "get-assertions", "get-assignment", "get-info", "get-model", "get-option",
@@ -30,7 +31,7 @@ pub fn sort_text(sort: Sort) -> String {
 pub fn value_text(value: &Value) -> String {
     match value {
         Value::Bool(truth) => truth.to_string(),
-        Value::Mode(mode) => MODE_NAMES[*mode as usize][0].to_owned(),
+        Value::Mode(mode) => mode_text(*mode).to_owned(),
         Value::BitVec(vector) if vector.width() % 4 == 0 => {
             padded("#x", format!("{:x}", vector.unsigned()), vector.width() / 4)
         }
@@ -46,16 +47,20 @@ pub fn symbol_text(name: &str) -> String {
     // Some solvers read `-1` as a number.
     let looks_negative =
         name.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    if is_simple && !looks_negative && !RESERVED.contains(&name) {
-        name.to_owned()
-    } else {
-        format!("|{name}|")
-    }
+    if is_simple && !looks_negative && !is_reserved(name) { name.to_owned() } else { format!("|{name}|") }
 }
 
 /// A string literal.
 pub fn string_text(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
+}
+
+pub(super) fn is_reserved(name: &str) -> bool {
+    RESERVED.contains(&name)
+}
+
+pub(super) fn mode_text(mode: RoundingMode) -> &'static str {
+    MODE_NAMES[mode as usize][0]
 }
 
 /// An identifier that is indexed by a format.

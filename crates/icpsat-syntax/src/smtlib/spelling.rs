@@ -1,0 +1,135 @@
+//! Each operator in standard SMT-LIB.
+//!
+//! Operators here are total, and the text means exactly what [`Op::apply`] says, even where the standard's
+//! namesake is unspecified. Such a text binds its operands with one `let` and mentions no other variable, so
+//! each operand is written once and no name is captured.
+
+use std::borrow::Cow;
+
+use icpsat_num::Signedness::{Signed, Unsigned};
+use icpsat_num::{BitVec, Float, Format, Op, RoundingMode, Signedness, Sort};
+
+use super::float::limits;
+use super::text::{mode_text, with_format};
+use super::value_text;
+
+/// The text around the operands of an application.
+pub(super) struct Spelling {
+    pub(super) before: Cow<'static, str>,
+    pub(super) between: &'static str,
+    pub(super) after: Cow<'static, str>,
+}
+
+impl Spelling {
+    /// `(head operands)`.
+    pub(super) fn application(head: &str) -> Self {
+        Self { before: format!("({head} ").into(), between: " ", after: ")".into() }
+    }
+
+    /// The text, and then the operand if there is one.
+    pub(super) fn bare(text: impl Into<Cow<'static, str>>) -> Self {
+        Self { before: text.into(), between: "", after: "".into() }
+    }
+
+    /// A body in which the one or two operands are `x` and `y`.
+    fn binding(body: &str) -> Self {
+        Self { before: "(let ((x ".into(), between: ") (y ", after: format!(")) {body})").into() }
+    }
+
+    /// An operator on operands of these sorts.
+    pub(super) fn of(op: Op, sorts: &[Sort]) -> Self {
+        let rounded = |head: &str, mode| Self::application(&format!("{head} {}", mode_text(mode)));
+        let head: &str = match (op, sorts) {
+            (Op::And, []) => return Self::bare("true"),
+            (Op::Or, []) => return Self::bare("false"),
+            (Op::And | Op::Or, [_]) => return Self::bare(""),
+            (Op::Not, _) => "not",
+            (Op::And, _) => "and",
+            (Op::Or, _) => "or",
+            (Op::Ite, _) => "ite",
+            (Op::Eq, _) => "=",
+
+            (Op::BvNot, _) => "bvnot",
+            (Op::BvAnd, _) => "bvand",
+            (Op::BvOr, _) => "bvor",
+            (Op::BvXor, _) => "bvxor",
+            (Op::BvAdd, _) => "bvadd",
+            (Op::BvSub, _) => "bvsub",
+            (Op::BvMul, _) => "bvmul",
+            (Op::BvDiv(Unsigned), _) => "bvudiv",
+            (Op::BvDiv(Signed), _) => "bvsdiv",
+            (Op::BvRem(Unsigned), _) => "bvurem",
+            (Op::BvRem(Signed), _) => "bvsrem",
+            (Op::BvShl, _) => "bvshl",
+            (Op::BvShr(Unsigned), _) => "bvlshr",
+            (Op::BvShr(Signed), _) => "bvashr",
+            (Op::BvLe(Unsigned), _) => "bvule",
+            (Op::BvLe(Signed), _) => "bvsle",
+            (Op::Concat, _) => "concat",
+            (Op::Extract { high, low }, _) => &format!("(_ extract {high} {low})"),
+            (Op::Extend(Unsigned, width), _) => &format!("(_ zero_extend {})", width - sorts[0].width()),
+            (Op::Extend(Signed, width), _) => &format!("(_ sign_extend {})", width - sorts[0].width()),
+
+            (Op::FpNeg, _) => "fp.neg",
+            (Op::FpAbs, _) => "fp.abs",
+            (Op::FpAdd(mode), _) => return rounded("fp.add", mode),
+            (Op::FpSub(mode), _) => return rounded("fp.sub", mode),
+            (Op::FpMul(mode), _) => return rounded("fp.mul", mode),
+            (Op::FpDiv(mode), _) => return rounded("fp.div", mode),
+            (Op::FpFma(mode), _) => return rounded("fp.fma", mode),
+            (Op::FpSqrt(mode), _) => return rounded("fp.sqrt", mode),
+            (Op::FpRound(mode), _) => return rounded("fp.roundToIntegral", mode),
+            (Op::FpRem, _) => "fp.rem",
+            (Op::FpMin, _) => {
+                return Self::binding("(ite (fp.eq x y) (ite (fp.isNegative x) x y) (fp.min x y))");
+            }
+            (Op::FpMax, _) => {
+                return Self::binding("(ite (fp.eq x y) (ite (fp.isNegative x) y x) (fp.max x y))");
+            }
+            (Op::FpLe, _) => "fp.leq",
+            (Op::FpLt, _) => "fp.lt",
+            (Op::FpEq, _) => "fp.eq",
+            (Op::FpIsNegative, _) => "fp.isNegative",
+
+            (Op::FpToFp(format, mode) | Op::IntToFp(Signed, format, mode), _) => {
+                return rounded(&with_format("to_fp", format), mode);
+            }
+            (Op::IntToFp(Unsigned, format, mode), _) => {
+                return rounded(&with_format("to_fp_unsigned", format), mode);
+            }
+            (Op::FromBits(format), _) => &with_format("to_fp", format),
+            (Op::FpToInt(signedness, width, mode), &[Sort::Float(format)]) => {
+                return Self::binding(&saturated_integer(format, signedness, width, mode));
+            }
+            (Op::ToBits, &[Sort::Float(format)]) => return Self::binding(&encoding(format)),
+            (Op::FpToInt(..) | Op::ToBits, _) => unreachable!("the operand is a float"),
+        };
+        Self::application(head)
+    }
+}
+
+/// `x` as an integer: zero for NaN, and the nearer end of the range for what lies beyond it.
+fn saturated_integer(format: Format, signedness: Signedness, width: u32, mode: RoundingMode) -> String {
+    let [(above, low), (below, high)] = limits(format, signedness, width, mode).map(|limit| {
+        (if limit.comparison == Op::FpLt { "fp.lt" } else { "fp.leq" }, value_text(&limit.value.into()))
+    });
+    let range: [_; 2] = signedness.range(width).into();
+    let [least, greatest] = range.map(|end| value_text(&BitVec::wrapping(width, &end).into()));
+    let name = if signedness == Signed { "fp.to_sbv" } else { "fp.to_ubv" };
+    let capped = format!("(ite ({below} x {high}) ((_ {name} {width}) {} x) {greatest})", mode_text(mode));
+    format!("(ite (fp.isNaN x) (_ bv0 {width}) (ite ({above} {low} x) {capped} {least}))")
+}
+
+/// The bits of `x`. The standard has no operator for them, and most solvers refuse `fp.to_ieee_bv`.
+/// But magnitudes are ordered as their encodings are, so a binary search finds one bit after another.
+fn encoding(format: Format) -> String {
+    let (decode, magnitude_bits) = (with_format("to_fp", format), format.width() - 1);
+    let mut text = "(let ((m (fp.abs x)) (b #b0)) ".to_owned();
+    for later in (0..magnitude_bits).rev() {
+        let rest = if later == 0 { "#b1".to_owned() } else { format!("(concat #b1 (_ bv0 {later}))") };
+        text += &format!("(let ((b (concat b (ite (fp.leq ({decode} (concat b {rest})) m) #b1 #b0)))) ");
+    }
+    let nan = value_text(&Float::nan(format).to_bits().into());
+    let bits = format!("(concat (ite (fp.isNegative x) #b1 #b0) ((_ extract {} 0) b))", magnitude_bits - 1);
+    format!("{text}(ite (fp.isNaN x) {nan} {bits}){}", ")".repeat(format.width() as usize))
+}

@@ -1,0 +1,180 @@
+//! Terms, declarations and definitions as standard SMT-LIB.
+//!
+//! A subterm that occurs twice is bound by `let`, so the text is linear in the number of subterms.
+
+use std::borrow::Cow;
+
+use hashbrown::{HashMap, HashSet};
+use icpsat_num::Sort;
+use icpsat_term::{Function, Kind, Term, TermMap, Terms};
+use smallvec::SmallVec;
+
+use super::names::Names;
+use super::spelling::Spelling;
+use super::{sort_text, value_text};
+
+/// What a script must declare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Unknown {
+    Variable(Term),
+    Function(Function),
+}
+
+impl Unknown {
+    fn at(terms: &Terms, term: Term) -> Option<Self> {
+        match terms.kind(term) {
+            Kind::Variable(_) => Some(Self::Variable(term)),
+            Kind::Call(function) => Some(Self::Function(function)),
+            Kind::Constant(_) | Kind::Op(_) => None,
+        }
+    }
+}
+
+/// What is still to be written.
+enum Piece {
+    Term(Term),
+    Text(Cow<'static, str>),
+}
+
+/// Writes the parts of one script, over one store of terms, for the logic [`Writer::LOGIC`].
+///
+/// A variable or function has the same symbol in every part. That is its name, unless something written
+/// earlier has taken it or a solver would refuse it: then it becomes `x!1` or `_.x`, say.
+#[derive(Clone, Debug, Default)]
+pub struct Writer {
+    names: Names,
+    symbols: HashMap<Unknown, String>,
+    declared: HashSet<Unknown>,
+}
+
+impl Writer {
+    /// The logic that has all that is written. In a larger one, names such as `abs` may be taken.
+    pub const LOGIC: &str = "QF_UFBVFP";
+
+    /// A writer of terms that will be read beside the declarations of an input. It keeps names that start
+    /// with `.` or `@`, which cvc5 refuses.
+    pub fn beside_input() -> Self {
+        let mut writer = Self::default();
+        writer.names.allow_solver_prefixes = true;
+        writer
+    }
+
+    /// A symbol that nothing else has or will get, for a definition or a named assertion.
+    pub fn fresh_symbol(&mut self, name: &str) -> String {
+        self.names.give(name)
+    }
+
+    /// The symbol of a variable.
+    pub fn variable_symbol(&mut self, terms: &Terms, variable: Term) -> &str {
+        self.symbol(terms, Unknown::Variable(variable))
+    }
+
+    /// The symbol of a function.
+    pub fn function_symbol(&mut self, terms: &Terms, function: Function) -> &str {
+        self.symbol(terms, Unknown::Function(function))
+    }
+
+    fn symbol(&mut self, terms: &Terms, unknown: Unknown) -> &str {
+        self.symbols.entry(unknown).or_insert_with(|| {
+            self.names.give(match unknown {
+                Unknown::Variable(variable) => terms.name(variable).expect("a variable"),
+                Unknown::Function(function) => &terms.signature(function).name,
+            })
+        })
+    }
+
+    /// A `declare-fun` line for each variable and function under the roots that has had none yet.
+    pub fn declarations(&mut self, terms: &Terms, roots: &[Term]) -> String {
+        self.declarations_except(terms, roots, &[])
+    }
+
+    /// Like [`Self::declarations`], for the bodies of definitions with these parameters.
+    pub fn declarations_except(&mut self, terms: &Terms, roots: &[Term], parameters: &[Term]) -> String {
+        let parameters: HashSet<Term> = parameters.iter().copied().collect();
+        let mut lines = String::new();
+        for term in terms.cone_until(roots, |term| parameters.contains(&term)) {
+            if let Some(unknown) = Unknown::at(terms, term)
+                && self.declared.insert(unknown)
+            {
+                let arguments =
+                    Vec::from_iter(terms.operands(term).iter().map(|&it| sort_text(terms.sort(it))));
+                let (symbol, result) = (self.symbol(terms, unknown), sort_text(terms.sort(term)));
+                lines += &format!("(declare-fun {symbol} ({}) {result})\n", arguments.join(" "));
+            }
+        }
+        lines
+    }
+
+    /// A `define-fun` line. The symbol comes from [`Self::fresh_symbol`], and the parameters are variables.
+    pub fn definition(&mut self, terms: &Terms, symbol: &str, parameters: &[Term], body: Term) -> String {
+        let sorted = |&it| format!("({} {})", self.variable_symbol(terms, it), sort_text(terms.sort(it)));
+        let parameters = Vec::from_iter(parameters.iter().map(sorted)).join(" ");
+        format!(
+            "(define-fun {symbol} ({parameters}) {} {})\n",
+            sort_text(terms.sort(body)),
+            self.term(terms, body)
+        )
+    }
+
+    /// A term, on one line.
+    pub fn term(&mut self, terms: &Terms, root: Term) -> String {
+        let cone = terms.cone(&[root]);
+        let mut uses = TermMap::<u32>::with_capacity(cone.len());
+        for &term in &cone {
+            if let Some(unknown) = Unknown::at(terms, term) {
+                self.symbol(terms, unknown);
+            }
+            for &operand in terms.operands(term) {
+                *uses.entry(operand).or_default() += 1;
+            }
+        }
+        let is_long = |term| {
+            !terms.operands(term).is_empty() || (terms.value(term).is_some() && !terms.sort(term).is_narrow())
+        };
+        let shared = cone.into_iter().filter(|&term| uses.get(&term) > Some(&1) && is_long(term));
+
+        let (mut text, mut bound) = (String::new(), TermMap::new());
+        for (term, local) in shared.zip(self.names.locals()) {
+            text.extend(["(let ((", &local, " "]);
+            self.write_tree(terms, term, &bound, &mut text);
+            text += ")) ";
+            bound.insert(term, local);
+        }
+        self.write_tree(terms, root, &bound, &mut text);
+        text + &")".repeat(bound.len())
+    }
+
+    /// Appends a term, down to the subterms that are bound.
+    fn write_tree(&self, terms: &Terms, root: Term, bound: &TermMap<String>, text: &mut String) {
+        let mut stack = vec![Piece::Term(root)];
+        while let Some(piece) = stack.pop() {
+            match piece {
+                Piece::Text(piece) => *text += &piece,
+                Piece::Term(term) if bound.contains_key(&term) => *text += &bound[&term],
+                Piece::Term(term) => {
+                    let Spelling { before, between, mut after } = self.spelling(terms, term);
+                    *text += &before;
+                    for &operand in terms.operands(term).iter().rev() {
+                        stack.extend([Piece::Text(after), Piece::Term(operand)]);
+                        after = between.into();
+                    }
+                }
+            }
+        }
+    }
+
+    fn spelling(&self, terms: &Terms, term: Term) -> Spelling {
+        let operands = terms.operands(term);
+        let symbol = match terms.kind(term) {
+            Kind::Constant(value) => return Spelling::bare(value_text(value)),
+            Kind::Op(op) => {
+                let sorts: SmallVec<[Sort; 4]> =
+                    operands.iter().map(|&operand| terms.sort(operand)).collect();
+                return Spelling::of(op, &sorts);
+            }
+            Kind::Variable(_) => &self.symbols[&Unknown::Variable(term)],
+            Kind::Call(function) => &self.symbols[&Unknown::Function(function)],
+        };
+        if operands.is_empty() { Spelling::bare(symbol.clone()) } else { Spelling::application(symbol) }
+    }
+}
