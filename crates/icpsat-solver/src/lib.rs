@@ -1,5 +1,27 @@
 //! Conflict-driven search over bounds, with proofs and Craig interpolants.
+//!
+//! [`solve`] decides one conjunction, and simplifies it first. A [`Solver`] is incremental, takes
+//! assumptions, and can log a [`Proof`] and derive interpolants from it.
 
+mod bound;
+mod budget;
+mod cdcl;
+mod congruence;
+pub mod contract;
+mod encode;
+mod interpolate;
+mod lit;
 mod local_search;
+mod proof;
+mod solve;
+mod solver;
+mod statistics;
 
+pub use bound::Bound;
+pub use budget::{Budget, Interrupt};
+pub use lit::{Lit, Side, Var};
 pub use local_search::LocalSearch;
+pub use proof::{Partition, Proof, Step, StepId};
+pub use solve::solve;
+pub use solver::{Answer, Options, Solver, Unknown};
+pub use statistics::Statistics;

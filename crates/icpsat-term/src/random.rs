@@ -5,6 +5,11 @@ use icpsat_num::{BitVec, Float, Format, Op, RoundingMode, Scale, Signedness, Sor
 
 use crate::{Model, Term, Terms};
 
+/// The seeds of a test. The environment variable `ICPSAT_TEST_SCALE` multiplies their number.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..count * std::env::var("ICPSAT_TEST_SCALE").map_or(1, |scale| scale.parse().expect("a whole number"))
+}
+
 /// Every value of a small sort.
 pub fn all_values(sort: Sort) -> Vec<Value> {
     let scale = Scale::of(sort, Signedness::Unsigned).expect("a narrow sort");

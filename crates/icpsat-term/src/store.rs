@@ -98,6 +98,11 @@ impl Default for Terms {
 }
 
 impl Terms {
+    /// A new store with the same functions and no terms, into which terms can be [imported](Self::import).
+    pub fn sibling(&self) -> Self {
+        Self { signatures: self.signatures.clone(), ..Self::default() }
+    }
+
     /// The number of terms made so far.
     pub fn count(&self) -> usize {
         self.nodes.len()

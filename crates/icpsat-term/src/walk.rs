@@ -56,6 +56,26 @@ impl Terms {
         self.rebuild(root, images, Self::apply)
     }
 
+    /// Copies a term from a store of which this is a [`Self::sibling`], or the other way round.
+    ///
+    /// The keys of `images` are replaced by their values, and the images of all subterms are added.
+    pub fn import(&mut self, source: &Self, root: Term, images: &mut TermMap<Term>) -> Term {
+        for term in source.cone_until(&[root], |term| images.contains_key(&term)) {
+            let operands: SmallVec<[Term; 4]> =
+                source.operands(term).iter().map(|operand| images[operand]).collect();
+            let image = match source.kind(term) {
+                Kind::Constant(value) => self.constant(value.clone()),
+                Kind::Variable(name) => self.variable(name, source.sort(term)),
+                Kind::Op(op) => self.apply(op, &operands),
+                Kind::Call(function) => {
+                    self.call(function, &operands).expect("siblings have the same functions")
+                }
+            };
+            images.insert(term, image);
+        }
+        images[&root]
+    }
+
     /// Rebuilds `root` from the images of its operands, making each application with `make`.
     pub(crate) fn rebuild(
         &mut self,

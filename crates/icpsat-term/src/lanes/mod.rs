@@ -121,6 +121,16 @@ impl Evaluator {
         self.registers.copy(from, to, self.input_sorts[input]);
     }
 
+    /// Sets an input to an input of another evaluator, of the same sort, in every lane.
+    #[inline]
+    pub fn copy_input(&mut self, input: usize, source: &Self, source_input: usize) {
+        if self.input_sorts[input].is_narrow() {
+            *self.input_mut(input) = *source.input(source_input);
+        } else {
+            (0..LANES).for_each(|lane| self.set(input, lane, &source.input_value(source_input, lane)));
+        }
+    }
+
     #[inline]
     fn input_register(&self, input: usize) -> Register {
         debug_assert!(input < self.input_sorts.len());

@@ -1,0 +1,104 @@
+//! Limits on a search.
+//!
+//! Effort is counted in ticks of roughly a nanosecond. Ticks do not depend on the machine, so whatever
+//! is scheduled by them happens the same way in every run. The clock and the interrupt only end a run.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+/// Ticks between two looks at the clock.
+const TICKS_PER_POLL: u64 = 100_000;
+
+/// A flag by which any thread can end the searches that hold a clone of it.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    /// Ends the searches.
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether it was raised.
+    pub fn is_raised(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// How much longer a search may go on. The default has no limit.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    deadline: Option<Instant>,
+    interrupts: Vec<Interrupt>,
+    spent: u64,
+    limit: u64,
+    next_poll: u64,
+    stopped: bool,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self {
+            deadline: None,
+            interrupts: Vec::new(),
+            spent: 0,
+            limit: u64::MAX,
+            next_poll: 0,
+            stopped: false,
+        }
+    }
+}
+
+impl Budget {
+    /// The budget that also ends at this time.
+    pub fn with_deadline(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    /// The budget that also ends when this is raised.
+    pub fn with_interrupt(mut self, interrupt: Interrupt) -> Self {
+        self.interrupts.push(interrupt);
+        self
+    }
+
+    /// The budget that also ends after this many more ticks.
+    pub fn with_ticks(self, ticks: u64) -> Self {
+        Self { limit: self.limit.min(self.spent.saturating_add(ticks)), ..self }
+    }
+
+    /// Counts work that was done.
+    #[inline]
+    pub fn spend(&mut self, ticks: u64) {
+        self.spent += ticks;
+    }
+
+    /// The ticks counted so far.
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// Whether the search must end.
+    #[inline]
+    pub fn is_exhausted(&mut self) -> bool {
+        if self.spent >= self.next_poll {
+            self.next_poll = self.spent + TICKS_PER_POLL;
+            self.stopped = self.interrupts.iter().any(Interrupt::is_raised)
+                || self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        }
+        self.stopped || self.spent >= self.limit
+    }
+
+    /// Runs `work` on at most `ticks` of this budget.
+    pub fn slice<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.overdraw(ticks.min(self.limit.saturating_sub(self.spent)), work)
+    }
+
+    /// Runs `work`, which cannot be paused, on `ticks` even if fewer are left. They are counted as usual.
+    pub fn overdraw<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let whole = std::mem::replace(&mut self.limit, self.spent.saturating_add(ticks));
+        let result = work(self);
+        self.limit = whole;
+        result
+    }
+}

@@ -1,0 +1,47 @@
+//! Craig interpolants by McMillan's rules.
+//!
+//! A variable is shared if a leaf above the cut has it; all bounds on it then are. A leaf below the cut
+//! gives its shared literals, a leaf above gives true, and resolution gives `and` on a shared variable
+//! and `or` on any other. A variable stands for a term of each partition whose leaves have it, so one
+//! that reaches the interpolant is over the common symbols.
+
+mod nnf;
+
+use icpsat_term::IdVec;
+
+use self::nnf::Junction;
+pub(crate) use self::nnf::{Formulas, Node};
+use crate::lit::{Side, Var};
+use crate::proof::{Partition, Proof, Step, StepId};
+
+/// A formula that the partitions below `cut` imply, and that contradicts the others.
+pub(crate) fn interpolate(proof: &Proof, cut: Partition, formulas: &mut Formulas) -> Node {
+    let mut is_shared = IdVec::<Var, bool>::default();
+    for step in proof.steps.iter() {
+        if let Step::Leaf(partition, lits) = step {
+            lits.iter().for_each(|lit| *is_shared.grow_to(lit.var()) |= *partition >= cut);
+        }
+    }
+
+    let mut partial = IdVec::<StepId, Node>::default();
+    for step in proof.steps.iter() {
+        let node = match step {
+            Step::Leaf(partition, _) if *partition >= cut => Node::TRUE,
+            Step::Leaf(_, lits) => {
+                let shared = lits.iter().filter(|lit| is_shared[lit.var()]).map(|&lit| Node::Lit(lit));
+                formulas.join(Junction::Or, shared)
+            }
+            Step::Resolution(first, links) => {
+                let junction = |&(side, _): &(Side, StepId)| {
+                    if is_shared[side.var()] { Junction::And } else { Junction::Or }
+                };
+                links.chunk_by(|a, b| junction(a) == junction(b)).fold(partial[*first], |so_far, run| {
+                    formulas
+                        .join(junction(&run[0]), run.iter().map(|&(_, step)| partial[step]).chain([so_far]))
+                })
+            }
+        };
+        partial.push(node);
+    }
+    *partial.last().expect("a proof has a step")
+}

@@ -1,0 +1,119 @@
+//! Proofs and interpolants of seeded random formulas, checked by resolution and by enumeration.
+
+mod support;
+
+use icpsat_num::Sort;
+use icpsat_solver::{Answer, Budget, Lit, Options, Partition, Proof, Solver, Step, StepId};
+use icpsat_term::random::seeds;
+use icpsat_term::{IdVec, Term};
+use support::Instance;
+
+const PARTITIONS: usize = 3;
+
+struct Refuted {
+    instance: Instance,
+    parts: [Term; PARTITIONS],
+    solver: Solver,
+    proof: Proof,
+}
+
+/// Three parts that each have a model, grown until together they have none. The first is assumed.
+fn refuted(seed: u64) -> Option<Refuted> {
+    let mut instance = Instance::new(seed);
+    let count = instance.variables.len();
+    let scopes = [0..count - 1, 0..count, 1..count];
+    let mut parts = [Term::TRUE; PARTITIONS];
+    (0..PARTITIONS).cycle().take(30).find(|&index| {
+        let Instance { terms, variables, generator } = &mut instance;
+        let conjunct = generator.term(terms, &variables[scopes[index].clone()], Sort::Bool, 7);
+        let grown = terms.all(&[parts[index], conjunct]);
+        if instance.is_satisfiable(&[grown]) {
+            parts[index] = grown;
+        }
+        !instance.is_satisfiable(&parts)
+    })?;
+    let mut solver = Solver::new(Options { log_proof: true, ..instance.options() });
+    for index in [2, 1] {
+        solver.set_partition(Partition(index as u32));
+        solver.assert(&instance.terms, parts[index]);
+    }
+    solver.set_partition(Partition(0));
+    // An earlier query leaves learned clauses behind.
+    let opposite = instance.terms.not(parts[0]);
+    solver.check(&mut instance.terms, &[opposite], &mut Budget::default());
+    let assumptions = instance.terms.conjuncts(&parts[..1]);
+    let answer = solver.check(&mut instance.terms, &assumptions, &mut Budget::default());
+    assert!(matches!(answer, Answer::Unsat), "seed {seed}");
+    let proof = solver.proof().unwrap();
+    Some(Refuted { instance, parts, solver, proof })
+}
+
+/// Whether each leaf follows from its part and the resolutions end in the empty clause.
+fn is_valid(Refuted { instance, parts, solver, proof }: &mut Refuted) -> bool {
+    let mut clauses = IdVec::<StepId, Vec<Lit>>::default();
+    for step in proof.steps.iter() {
+        let clause = match step {
+            Step::Leaf(partition, lits) => {
+                let mut denial: Vec<Term> =
+                    lits.iter().map(|&lit| solver.formula(&mut instance.terms, !lit)).collect();
+                denial.push(parts[partition.0 as usize]);
+                if instance.is_satisfiable(&denial) {
+                    return false;
+                }
+                lits.clone()
+            }
+            Step::Resolution(first, links) => {
+                links.iter().fold(clauses[*first].clone(), |mut clause, &(side, other)| {
+                    let (pivots, rest): (Vec<Lit>, Vec<Lit>) =
+                        clauses[other].iter().partition(|lit| lit.side() == side);
+                    clause.retain(|&lit| !pivots.iter().all(|pivot| pivot.implies(!lit)));
+                    clause.extend(rest);
+                    clause
+                })
+            }
+        };
+        clauses.push(clause);
+    }
+    clauses.last().unwrap().is_empty()
+}
+
+#[test]
+fn proofs_check_and_spoiled_ones_do_not() {
+    let (mut checked, mut refused) = (0, 0);
+    for (seed, mut refuted) in seeds(150).filter_map(|seed| Some((seed, refuted(seed)?))) {
+        assert!(is_valid(&mut refuted), "seed {seed}");
+        checked += 1;
+        for step in refuted.proof.steps.iter_mut() {
+            if let Step::Leaf(_, lits) = step {
+                lits.pop();
+            }
+        }
+        refused += usize::from(!is_valid(&mut refuted));
+    }
+    assert!(checked > 50 && refused * 10 >= checked * 9, "{refused} of {checked}");
+}
+
+#[test]
+fn interpolants_form_a_sequence_over_shared_variables() {
+    let mut proper = 0;
+    for (seed, refuted) in seeds(250).filter_map(|seed| Some((seed, refuted(seed)?))) {
+        let Refuted { mut instance, parts, mut solver, proof } = refuted;
+        let mut before = Term::TRUE;
+        for cut in 1..=PARTITIONS {
+            let interpolant = solver.interpolant(&mut instance.terms, &proof, Partition(cut as u32));
+            let (below, above) =
+                (instance.terms.variables(&parts[..cut]), instance.terms.variables(&parts[cut..]));
+            let used = instance.terms.variables(&[interpolant]);
+            assert!(
+                used.iter().all(|variable| below.contains(variable) && above.contains(variable)),
+                "seed {seed}"
+            );
+            let denial = instance.terms.not(interpolant);
+            assert!(!instance.is_satisfiable(&[before, parts[cut - 1], denial]), "seed {seed}, cut {cut}");
+            proper += usize::from(!used.is_empty());
+            before = interpolant;
+        }
+        assert_eq!(before, Term::FALSE, "seed {seed}");
+    }
+    assert!(proper > 100, "{proper}");
+}
