@@ -1,1 +1,21 @@
 //! Reachability engines for transition systems.
+//!
+//! [`decide`] brings a system into functional form, runs engines on the cone of each target, and replays
+//! every trace on the system as it was given before it reports it.
+
+mod cone;
+mod engines;
+mod machine;
+mod ranges;
+mod replay;
+mod report;
+mod schedule;
+mod session;
+mod settings;
+mod simulate;
+mod tasks;
+mod unroll;
+
+pub use report::{Interpolant, Invariant, Observer, Open, Report, SpuriousTrace, Verdict};
+pub use schedule::decide;
+pub use settings::{Engine, Settings};

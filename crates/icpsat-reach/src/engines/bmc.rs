@@ -1,0 +1,70 @@
+//! Bounded model checking: one incremental solver, one depth after another.
+//!
+//! A step's conditions are asserted only after the depth before it has been cleared, so a dead end never
+//! hides a shorter trace.
+
+use std::ops::RangeInclusive;
+
+use icpsat_solver::{Solver, Statistics};
+
+use super::{Conclusion, Context, Notice, Prover, new_solver};
+use crate::cone::Cone;
+use crate::replay::Run;
+use crate::unroll::Unrolling;
+use crate::{Open, Settings};
+
+pub(crate) struct Bmc {
+    solver: Solver,
+    unrolling: Unrolling,
+    /// The depths that are still to be tried.
+    depths: RangeInclusive<usize>,
+}
+
+impl Bmc {
+    pub(crate) fn new(cone: &mut Cone, settings: &Settings, depths: RangeInclusive<usize>) -> Self {
+        let (mut solver, mut unrolling) =
+            (new_solver(settings), Unrolling::from_initial_values(&cone.machine));
+        let init = unrolling.at_end(&mut cone.terms, &cone.machine.init);
+        solver.assert(&cone.terms, init);
+        Self { solver, unrolling, depths }
+    }
+
+    /// The first depth that has not been cleared.
+    pub(super) fn next_depth(&self) -> usize {
+        *self.depths.start()
+    }
+
+    /// Tries the next depth.
+    pub(super) fn deepen(&mut self, context: &mut Context<'_>) -> Result<Option<Run>, Open> {
+        if self.depths.is_empty() {
+            return Err(Open::Depth);
+        }
+        let depth = self.next_depth();
+        while self.unrolling.depth() < depth {
+            context.may_unroll()?;
+            let Cone { terms, machine, .. } = context.cone;
+            let step = self.unrolling.step(terms, machine, context.budget);
+            self.solver.assert(terms, step.input_rules);
+            self.solver.assert(terms, step.guards);
+            context.notify(Notice::Depth(self.unrolling.depth()));
+        }
+        let target = self.unrolling.at_end(&mut context.cone.terms, &context.cone.roots);
+        let model = context.check(&mut self.solver, &[target])?;
+        self.depths = depth + 1..=*self.depths.end();
+        Ok(model.map(|model| self.unrolling.run(context.cone, &model, depth)))
+    }
+}
+
+impl Prover for Bmc {
+    fn advance(&mut self, context: &mut Context<'_>) -> Result<Conclusion, Open> {
+        loop {
+            if let Some(run) = self.deepen(context)? {
+                return Ok(Conclusion::Reached(run));
+            }
+        }
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.solver.statistics()
+    }
+}

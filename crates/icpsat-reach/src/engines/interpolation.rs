@@ -1,0 +1,225 @@
+//! McMillan's interpolation loop.
+//!
+//! One step from the frontier is cut from the further steps, up to a depth, that lead into the target. If
+//! no run crosses the cut, an interpolant covers the frontier's successors and becomes the next frontier.
+//! Once it adds nothing to the states covered so far, these are an invariant. A run from the initial states
+//! is a trace; one from a later frontier only shows that the depth is too small.
+//!
+//! Explanations are weakened to what each conflict needs, so an interpolant's bounds lie as far out as the
+//! target allows and do not creep up from the initial states. Where that is too far, as for a counter
+//! that stops at a limit, the loop guesses limits for the latches and has the solver confirm them.
+
+use icpsat_num::Op;
+use icpsat_solver::{Options, Partition, Solver, Statistics};
+use icpsat_term::{Model, Term, TermMap};
+
+use super::{Bmc, Conclusion, Context, MAX_BYTES, Notice, Prover, new_solver};
+use crate::cone::Cone;
+use crate::ranges::RangeAnalysis;
+use crate::replay::Run;
+use crate::unroll::{Unrolling, fresh_copy};
+use crate::{Open, Settings};
+
+const BEFORE_CUT: Partition = Partition(0);
+const AFTER_CUT: Partition = Partition(1);
+
+/// Interpolants after which the loop stops waiting for its bounds to settle, and guesses them.
+const PATIENCE: usize = 6;
+
+pub(crate) struct Interpolation {
+    /// Decides depth 0, which no cut precedes.
+    first_state: Bmc,
+    round: Option<Round>,
+    /// The depth of the next round.
+    depth: usize,
+    /// The analysis that guesses limits, until it has run.
+    limits: Option<RangeAnalysis>,
+    interpolants: usize,
+    /// The counters of the rounds that have ended.
+    statistics: Statistics,
+}
+
+impl Interpolation {
+    /// An engine that guesses limits only if `guess_limits`; otherwise the cone's facts have them already.
+    pub(crate) fn new(cone: &mut Cone, settings: &Settings, guess_limits: bool) -> Self {
+        Self {
+            first_state: Bmc::new(cone, settings, 0..=0),
+            round: None,
+            depth: 1,
+            limits: guess_limits.then(RangeAnalysis::default),
+            interpolants: 0,
+            statistics: Statistics::default(),
+        }
+    }
+
+    fn end_round(&mut self) {
+        self.statistics += self.round.take().map(|round| round.statistics()).unwrap_or_default();
+    }
+}
+
+impl Prover for Interpolation {
+    fn advance(&mut self, context: &mut Context<'_>) -> Result<Conclusion, Open> {
+        if self.first_state.next_depth() == 0
+            && let Some(run) = self.first_state.deepen(context)?
+        {
+            return Ok(Conclusion::Reached(run));
+        }
+        loop {
+            if self.interpolants >= PATIENCE
+                && let Some(analysis) = &mut self.limits
+            {
+                let Cone { terms, machine, .. } = context.cone;
+                let bounds = analysis.advance(terms, machine, context.budget).ok_or(Open::Budget)?;
+                machine.facts.extend(bounds.into_iter().map(|bound| bound.formula(terms)));
+                self.statistics += analysis.statistics;
+                (self.limits, self.depth) = (None, 1);
+                self.end_round();
+            }
+            context.may_unroll()?;
+            let round = match &mut self.round {
+                Some(round) if round.solver.proof_bytes() > MAX_BYTES / 2 => return Err(Open::Size),
+                Some(round) => round,
+                None if self.depth - 1 > context.settings.max_depth => return Err(Open::Depth),
+                None => self.round.insert(Round::new(context, self.depth)?),
+            };
+            match round.advance(context)? {
+                Progress::Grew => self.interpolants += 1,
+                Progress::Ended(conclusion) => return Ok(conclusion),
+                Progress::TooShallow => {
+                    // No trace is shorter than this, or the frontiers would have met the target.
+                    let cleared = self.depth + (round.covered.len() - 1).max(1);
+                    self.depth = cleared.min(context.settings.max_depth.max(self.depth + 1));
+                    self.end_round();
+                }
+            }
+        }
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.statistics
+            + self.first_state.statistics()
+            + self.round.as_ref().map(Round::statistics).unwrap_or_default()
+    }
+
+    fn extra_bytes(&self) -> usize {
+        self.round.as_ref().map_or(0, |round| round.solver.proof_bytes())
+    }
+}
+
+enum Progress {
+    Grew,
+    TooShallow,
+    Ended(Conclusion),
+}
+
+/// The loop for one depth.
+struct Round {
+    solver: Solver,
+    before_cut: Unrolling,
+    after_cut: Unrolling,
+    /// For each step from the cut on, that the run gets that far and is then in the target.
+    arrivals: Vec<Term>,
+    /// From the variables of the state at the cut to the latches.
+    renaming: TermMap<Term>,
+    /// The initial states and then each interpolant; the last is the frontier.
+    covered: Vec<Term>,
+    /// Whether the frontier is known to have a state that the earlier ones lack.
+    frontier_is_new: bool,
+    /// Holds the states that none before the frontier has.
+    uncovered: Solver,
+}
+
+impl Round {
+    fn new(context: &mut Context<'_>, depth: usize) -> Result<Self, Open> {
+        context.notify(Notice::Depth(depth));
+        let mut solver =
+            Solver::new(Options { seed: context.settings.seed, log_proof: true, ..Options::default() });
+        let Cone { terms, machine, roots, .. } = context.cone;
+        let at_cut: Vec<Term> =
+            machine.latches.iter().map(|latch| fresh_copy(terms, latch.current)).collect();
+
+        solver.set_partition(AFTER_CUT);
+        let mut after_cut = Unrolling::from_state(machine, at_cut.clone());
+        let facts = after_cut.at_end(terms, &machine.facts);
+        solver.assert(terms, facts);
+        let mut arrivals = vec![after_cut.at_end(terms, roots)];
+        // A run may end in the target, so the guards of later steps must not be required.
+        let mut gets_here = Term::TRUE;
+        while arrivals.len() < depth {
+            if terms.count() * super::BYTES_PER_TERM > MAX_BYTES {
+                return Err(Open::Size);
+            }
+            let step = after_cut.step(terms, machine, context.budget);
+            solver.assert(terms, step.input_rules);
+            gets_here = terms.rewrite(Op::And, &[gets_here, step.guards]);
+            let target = after_cut.at_end(terms, roots);
+            arrivals.push(terms.rewrite(Op::And, &[gets_here, target]));
+        }
+        let arrives = terms.rewrite(Op::Or, &arrivals);
+        solver.assert(terms, arrives);
+
+        solver.set_partition(BEFORE_CUT);
+        let mut before_cut = Unrolling::from_anywhere(machine);
+        let facts = before_cut.at_end(terms, &machine.facts);
+        let step = before_cut.step(terms, machine, context.budget);
+        let mut formulas = vec![facts, step.input_rules, step.guards];
+        formulas.extend(
+            at_cut.iter().zip(step.state).map(|(&variable, value)| terms.rewrite(Op::Eq, &[variable, value])),
+        );
+        formulas.into_iter().for_each(|formula| solver.assert(terms, formula));
+
+        let mut uncovered = new_solver(context.settings);
+        uncovered.assert(terms, facts);
+        let initial_states = machine.initial_states(terms);
+        Ok(Self {
+            solver,
+            before_cut,
+            after_cut,
+            arrivals,
+            renaming: at_cut.into_iter().zip(machine.latches.iter().map(|latch| latch.current)).collect(),
+            covered: vec![terms.all(&initial_states)],
+            frontier_is_new: true,
+            uncovered,
+        })
+    }
+
+    fn advance(&mut self, context: &mut Context<'_>) -> Result<Progress, Open> {
+        let frontier = self.covered[self.covered.len() - 1];
+        if !self.frontier_is_new && context.check(&mut self.uncovered, &[frontier])?.is_none() {
+            let formula = context.cone.terms.any(&self.covered[..self.covered.len() - 1]);
+            return Ok(Progress::Ended(Conclusion::Proved { formula, k: 1 }));
+        }
+        self.frontier_is_new = true;
+
+        match context.check(&mut self.solver, &[frontier]) {
+            Ok(None) => {}
+            Ok(Some(model)) if self.covered.len() == 1 => {
+                return Ok(Progress::Ended(Conclusion::Reached(self.run(context.cone, &model))));
+            }
+            Ok(Some(_)) | Err(Open::Incomplete) => return Ok(Progress::TooShallow),
+            Err(open) => return Err(open),
+        }
+        let terms = &mut context.cone.terms;
+        let proof = self.solver.proof().expect("the solver logs proofs");
+        let at_cut = self.solver.interpolant(terms, &proof, AFTER_CUT);
+        let formula = terms.substitute(at_cut, &mut self.renaming);
+        let outside = terms.not(frontier);
+        self.uncovered.assert(terms, outside);
+        self.covered.push(formula);
+        self.frontier_is_new = false;
+        context.notify(Notice::Interpolant { depth: self.arrivals.len(), cut: 1, formula });
+        Ok(Progress::Grew)
+    }
+
+    fn run(&self, cone: &Cone, model: &Model) -> Run {
+        let values = model.values(&cone.terms, &self.arrivals);
+        let further_steps = self.arrivals.iter().take_while(|arrival| !values[*arrival].is_true()).count();
+        let mut run = self.before_cut.run(cone, model, 1 + further_steps);
+        self.after_cut.append_inputs(cone, model, 1, &mut run);
+        run
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.solver.statistics() + self.uncovered.statistics()
+    }
+}

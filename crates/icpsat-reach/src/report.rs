@@ -1,0 +1,101 @@
+//! What a run tells its caller.
+
+use std::fmt;
+
+use icpsat_term::{Target, Term, Terms, Trace};
+
+/// The answer for one target.
+#[derive(Debug)]
+pub struct Report<'a> {
+    /// The target.
+    pub target: &'a Target,
+    /// The verdict.
+    pub verdict: Verdict<'a>,
+    /// What decided it, or for an open target the engine that was asked to.
+    pub engine: &'static str,
+}
+
+/// Whether a target can be reached.
+#[derive(Debug)]
+pub enum Verdict<'a> {
+    /// A run reaches it, and has been replayed.
+    Unsafe {
+        /// The number of steps.
+        depth: usize,
+        /// The run, if [`Settings::keep_traces`](crate::Settings::keep_traces) is set.
+        trace: Option<Trace>,
+    },
+    /// No run reaches it.
+    Safe(Invariant<'a>),
+    /// It was not decided.
+    Unknown(Open),
+}
+
+/// Why a target was not decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Open {
+    /// No trace has one of the depths that were asked for, and no proof was found.
+    Depth,
+    /// The unrolling grew past its limit.
+    Size,
+    /// The system needs reasoning that the solver lacks.
+    Incomplete,
+    /// The budget ran out.
+    Budget,
+}
+
+/// A formula that holds in the first `k` states of every run, holds in a state whenever it held in the
+/// `k` before, and excludes the target.
+#[derive(Clone, Copy, Debug)]
+pub struct Invariant<'a> {
+    /// The store of the formula. Its variables have the names of the system's.
+    pub terms: &'a Terms,
+    /// The formula.
+    pub formula: Term,
+    /// The length of the induction.
+    pub k: usize,
+}
+
+/// An interpolant: a formula over the state at one step of an unrolling.
+#[derive(Clone, Copy, Debug)]
+pub struct Interpolant<'a> {
+    /// The target that the unrolling aims at.
+    pub target: &'a Target,
+    /// The number of steps in the unrolling.
+    pub depth: usize,
+    /// The step at which the unrolling is cut.
+    pub cut: usize,
+    /// The store of the formula. Its variables have the names of the system's.
+    pub terms: &'a Terms,
+    /// The formula.
+    pub formula: Term,
+}
+
+/// The receiver of a run's results. It is called from the run's threads, one call at a time.
+pub trait Observer: Send {
+    /// Gets each target's report, as soon as it is known.
+    fn report(&mut self, report: Report<'_>);
+
+    /// Gets each interpolant.
+    fn interpolant(&mut self, _interpolant: Interpolant<'_>) {}
+
+    /// Learns that an engine has started on a greater depth.
+    fn progress(&mut self, _target: &Target, _engine: &'static str, _depth: usize) {}
+}
+
+/// An engine claimed a trace that the system does not have. This is a fault of the engine.
+#[derive(Clone, Debug)]
+pub struct SpuriousTrace {
+    /// The name of the target.
+    pub target: String,
+    /// The engine.
+    pub engine: &'static str,
+}
+
+impl fmt::Display for SpuriousTrace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the trace that {} found for target {:?} does not replay", self.engine, self.target)
+    }
+}
+
+impl std::error::Error for SpuriousTrace {}

@@ -1,0 +1,157 @@
+//! What the tasks of a run share: the machine, the goals that are still open, and the observer.
+//!
+//! Each goal is reported exactly once. A goal is reported as reached only from a replay.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
+
+use icpsat_solver::{Bound, Budget, Interrupt, Statistics};
+use icpsat_term::{Id, IdVec, System, Target, Term, TermMap, Trace, id};
+
+use crate::cone::Cutter;
+use crate::replay::{Replayer, Run};
+use crate::{Observer, Report, Settings, SpuriousTrace, Verdict};
+
+id!(pub(crate) GoalId);
+
+/// A target that the run was asked about.
+pub(crate) struct Goal<'a> {
+    pub(crate) target: &'a Target,
+    /// The target's condition, rewritten.
+    pub(crate) condition: Term,
+    /// Raised once it is reported.
+    pub(crate) closed: Interrupt,
+}
+
+pub(crate) struct Session<'a> {
+    system: &'a System,
+    pub(crate) settings: &'a Settings,
+    pub(crate) goals: IdVec<GoalId, Goal<'a>>,
+    cutter: RwLock<Cutter>,
+    /// Counts the times that facts were added.
+    edition: AtomicUsize,
+    open_goals: AtomicUsize,
+    /// Raised when no goal is open, or the run has failed.
+    pub(crate) finished: Interrupt,
+    /// Idle replayers; a thread that finds none compiles one.
+    replayers: Mutex<Vec<Replayer>>,
+    observer: Mutex<&'a mut dyn Observer>,
+    pub(crate) statistics: Mutex<Statistics>,
+}
+
+/// Locks a mutex. A panic in another thread ends the run anyway.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no thread has panicked")
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(
+        mut cutter: Cutter,
+        system: &'a System,
+        targets: &[&'a Target],
+        settings: &'a Settings,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
+        let mut images = TermMap::new();
+        let goal = |&target: &&'a Target| Goal {
+            target,
+            condition: cutter.terms.simplify(target.condition, &mut images),
+            closed: Interrupt::default(),
+        };
+        Self {
+            system,
+            settings,
+            goals: targets.iter().map(goal).collect(),
+            cutter: RwLock::new(cutter),
+            edition: AtomicUsize::new(0),
+            open_goals: AtomicUsize::new(targets.len()),
+            finished: Interrupt::default(),
+            replayers: Mutex::default(),
+            observer: Mutex::new(observer),
+            statistics: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn cutter(&self) -> RwLockReadGuard<'_, Cutter> {
+        self.cutter.read().expect("no thread has panicked")
+    }
+
+    pub(crate) fn observer(&self) -> MutexGuard<'_, &'a mut dyn Observer> {
+        lock(&self.observer)
+    }
+
+    pub(crate) fn is_open(&self, goal: GoalId) -> bool {
+        !self.goals[goal].closed.is_raised()
+    }
+
+    pub(crate) fn open_goals(&self) -> impl Iterator<Item = GoalId> {
+        self.goals.ids().filter(|&goal| self.is_open(goal))
+    }
+
+    pub(crate) fn open_count(&self) -> usize {
+        self.open_goals.load(Ordering::Relaxed)
+    }
+
+    /// A number that changes whenever cones get more facts.
+    pub(crate) fn edition(&self) -> usize {
+        self.edition.load(Ordering::Relaxed)
+    }
+
+    /// Adds bounds on latches, which must be inductive together, to the facts.
+    pub(crate) fn add_facts(&self, bounds: impl IntoIterator<Item = Bound>) {
+        let mut cutter = self.cutter.write().expect("no thread has panicked");
+        for bound in bounds {
+            let formula = bound.formula(&mut cutter.terms);
+            cutter.add_fact(formula);
+            self.edition.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Reports a goal, unless that has been done.
+    pub(crate) fn close(&self, goal: GoalId, verdict: Verdict<'_>, engine: &'static str) {
+        let mut observer = self.observer();
+        if self.is_open(goal) {
+            self.goals[goal].closed.raise();
+            observer.report(Report { target: self.goals[goal].target, verdict, engine });
+            if self.open_goals.fetch_sub(1, Ordering::Relaxed) == 1 {
+                self.finished.raise();
+            }
+        }
+    }
+
+    /// Replays runs, and reports every open goal that one reaches. The `claimed` goals must be among them.
+    pub(crate) fn replay(
+        &self,
+        runs: &[Run],
+        claimed: &[GoalId],
+        engine: &'static str,
+        budget: &mut Budget,
+    ) -> Result<(), SpuriousTrace> {
+        let idle = lock(&self.replayers).pop();
+        let mut replayer = idle.unwrap_or_else(|| {
+            let (cutter, conditions) =
+                (self.cutter(), Vec::from_iter(self.goals.iter().map(|goal| goal.target.condition)));
+            Replayer::new(&cutter.terms, self.system, &cutter.machine, &conditions)
+        });
+        let blank = Trace { states: Vec::new(), functions: runs[0].functions.clone() };
+        let mut traces = self.settings.keep_traces.then(|| vec![blank; runs.len()]);
+        // Bounded model checking alone promises the shortest trace, which another goal's run need not be.
+        let wanted = match self.settings.engine {
+            crate::Engine::Bmc => claimed.iter().map(|goal| goal.index()).collect(),
+            _ => self.open_goals().map(Id::index).collect(),
+        };
+        for hit in replayer.replay(runs, wanted, self.settings.start_depth, traces.as_deref_mut()) {
+            let trace = traces.as_ref().map(|traces| Trace {
+                states: traces[hit.run].states[..=hit.depth].to_vec(),
+                functions: runs[0].functions.clone(),
+            });
+            self.close(GoalId::from_index(hit.target), Verdict::Unsafe { depth: hit.depth, trace }, engine);
+        }
+        budget.spend(replayer.ticks() * runs.iter().map(|run| run.depth as u64 + 1).max().unwrap_or(0));
+        lock(&self.replayers).push(replayer);
+        match claimed.iter().find(|&&goal| self.is_open(goal)) {
+            Some(&goal) => Err(SpuriousTrace { target: self.goals[goal].target.name.clone(), engine }),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What the user can choose about a run.
+
+use std::num::NonZeroUsize;
+
+/// The method by which targets are decided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// All of them, with simulation and invariants.
+    #[default]
+    Auto,
+    /// Bounded model checking, which finds shortest traces and proves nothing.
+    Bmc,
+    /// k-induction.
+    Induction,
+    /// McMillan's interpolation loop.
+    Interpolation,
+}
+
+impl Engine {
+    /// Every engine.
+    pub const ALL: [Self; 4] = [Self::Auto, Self::Bmc, Self::Induction, Self::Interpolation];
+
+    /// The name on the command line and in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Bmc => "bmc",
+            Self::Induction => "kind",
+            Self::Interpolation => "imc",
+        }
+    }
+}
+
+/// The settings of a run.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The method.
+    pub engine: Engine,
+    /// The least depth of a trace.
+    pub start_depth: usize,
+    /// The greatest depth of a trace.
+    pub max_depth: usize,
+    /// The number of threads. With one, equal settings give equal reports.
+    pub jobs: NonZeroUsize,
+    /// The seed of all random choices.
+    pub seed: u64,
+    /// Whether reports carry their traces. They are replayed either way.
+    pub keep_traces: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            engine: Engine::Auto,
+            start_depth: 0,
+            max_depth: usize::MAX,
+            jobs: NonZeroUsize::MIN,
+            seed: 0,
+            keep_traces: false,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn admits(&self, depth: usize) -> bool {
+        (self.start_depth..=self.max_depth).contains(&depth)
+    }
+}

@@ -1,0 +1,194 @@
+//! The units of work that the scheduler hands to its threads, a slice of ticks at a time.
+
+use icpsat_solver::Budget;
+use icpsat_term::{Term, Terms};
+
+use crate::cone::{Cone, TICKS_PER_TERM};
+use crate::engines::{self, Bmc, Conclusion, Context, Induction, Interpolation, Notice, Prover};
+use crate::ranges::RangeAnalysis;
+use crate::session::{GoalId, Session, lock};
+use crate::simulate::Simulator;
+use crate::{Engine, Interpolant, Invariant, Open, SpuriousTrace, Verdict};
+
+pub(crate) enum Task {
+    Simulation(Option<Box<Simulation>>),
+    Ranges(Option<Box<(Cone, RangeAnalysis)>>),
+    Goal(GoalTask),
+}
+
+/// What becomes of a task after a slice.
+pub(crate) enum Status {
+    Paused,
+    Done,
+    /// It gives up on its goal.
+    Retired(GoalId, Open),
+}
+
+impl Task {
+    pub(crate) fn advance(
+        &mut self,
+        session: &Session<'_>,
+        budget: &mut Budget,
+    ) -> Result<Status, SpuriousTrace> {
+        match self {
+            Self::Simulation(state) => simulate(state, session, budget),
+            Self::Ranges(state) => {
+                let (cone, analysis) = &mut **state.get_or_insert_with(|| {
+                    Box::new((open_cone(session, budget).1, RangeAnalysis::default()))
+                });
+                let Some(bounds) = analysis.advance(&mut cone.terms, &cone.machine, budget) else {
+                    return Ok(Status::Paused);
+                };
+                *lock(&session.statistics) += analysis.statistics;
+                session.add_facts(
+                    bounds
+                        .into_iter()
+                        .map(|bound| icpsat_solver::Bound { term: cone.originals[&bound.term], ..bound }),
+                );
+                Ok(Status::Done)
+            }
+            Self::Goal(task) => task.advance(session, budget),
+        }
+    }
+
+    /// The memory that [`Self::forget`] would free, roughly.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Goal(GoalTask { work: Some(work), .. }) => engines::bytes(&work.cone, &*work.prover),
+            _ => 0,
+        }
+    }
+
+    /// Drops an engine's state. If the task is run again, it starts over.
+    pub(crate) fn forget(&mut self, session: &Session<'_>) {
+        if let Self::Goal(task) = self {
+            task.forget(session);
+        }
+    }
+}
+
+/// The open goals, and the cone of all of them.
+fn open_cone(session: &Session<'_>, budget: &mut Budget) -> (Vec<GoalId>, Cone) {
+    let goals: Vec<GoalId> = session.open_goals().collect();
+    let cone = cut(session, &goals, budget);
+    (goals, cone)
+}
+
+fn cut(session: &Session<'_>, goals: &[GoalId], budget: &mut Budget) -> Cone {
+    let cone = session.cutter().cut(&Vec::from_iter(goals.iter().map(|&goal| session.goals[goal].condition)));
+    budget.spend(TICKS_PER_TERM * cone.terms.count() as u64);
+    cone
+}
+
+pub(crate) struct Simulation {
+    simulator: Simulator,
+    /// The goal of each root of the simulator's cone.
+    goals: Vec<GoalId>,
+}
+
+fn simulate(
+    state: &mut Option<Box<Simulation>>,
+    session: &Session<'_>,
+    budget: &mut Budget,
+) -> Result<Status, SpuriousTrace> {
+    // With half its goals closed, the cone of the rest is likely to be much smaller.
+    state.take_if(|simulation| session.open_count() <= simulation.goals.len() / 2);
+    let Simulation { simulator, goals } = &mut **state.get_or_insert_with(|| {
+        let (goals, cone) = open_cone(session, budget);
+        let seed = session.settings.seed.wrapping_add(budget.spent());
+        Box::new(Simulation { simulator: Simulator::new(cone, seed), goals })
+    });
+    while !budget.is_exhausted() {
+        let mut open: Vec<usize> = (0..goals.len()).filter(|&root| session.is_open(goals[root])).collect();
+        let (reached, runs) = simulator.advance(&mut open, session.settings, budget);
+        if runs.is_empty() {
+            break;
+        }
+        session.replay(
+            &runs,
+            &Vec::from_iter(reached.into_iter().map(|root| goals[root])),
+            "simulation",
+            budget,
+        )?;
+    }
+    Ok(Status::Paused)
+}
+
+/// One engine on one goal.
+pub(crate) struct GoalTask {
+    pub(crate) goal: GoalId,
+    engine: Engine,
+    work: Option<Box<Work>>,
+}
+
+struct Work {
+    cone: Cone,
+    prover: Box<dyn Prover>,
+    /// The [`Session::edition`] of the cone's facts.
+    edition: usize,
+}
+
+impl GoalTask {
+    pub(crate) fn new(goal: GoalId, engine: Engine) -> Self {
+        Self { goal, engine, work: None }
+    }
+
+    fn forget(&mut self, session: &Session<'_>) {
+        if let Some(work) = self.work.take() {
+            *lock(&session.statistics) += work.prover.statistics();
+        }
+    }
+
+    fn start(&self, session: &Session<'_>, budget: &mut Budget) -> Box<Work> {
+        let (edition, settings) = (session.edition(), session.settings);
+        let mut cone = cut(session, &[self.goal], budget);
+        let prover: Box<dyn Prover> = match self.engine {
+            Engine::Bmc => Box::new(Bmc::new(&mut cone, settings, settings.start_depth..=settings.max_depth)),
+            Engine::Induction | Engine::Auto => Box::new(Induction::new(&mut cone, settings)),
+            Engine::Interpolation => {
+                Box::new(Interpolation::new(&mut cone, settings, settings.engine != Engine::Auto))
+            }
+        };
+        Box::new(Work { cone, prover, edition })
+    }
+
+    fn advance(&mut self, session: &Session<'_>, budget: &mut Budget) -> Result<Status, SpuriousTrace> {
+        let (goal, settings, engine) = (self.goal, session.settings, self.engine.name());
+        if !session.is_open(goal) {
+            return Ok(Status::Done);
+        }
+        if self.work.as_ref().is_some_and(|work| work.edition != session.edition()) {
+            self.forget(session);
+        }
+        let work = self.work.take().unwrap_or_else(|| self.start(session, budget));
+        let Work { cone, prover, .. } = &mut **self.work.insert(work);
+
+        let target = session.goals[goal].target;
+        let mut notify = |terms: &Terms, notice| match notice {
+            Notice::Depth(depth) => session.observer().progress(target, engine, depth),
+            Notice::Interpolant { depth, cut, formula } => {
+                session.observer().interpolant(Interpolant { target, depth, cut, terms, formula })
+            }
+        };
+        match prover.advance(&mut Context { cone, settings, budget, notify: &mut notify }) {
+            Err(Open::Budget) => return Ok(Status::Paused),
+            Err(open) => return Ok(Status::Retired(goal, open)),
+            Ok(Conclusion::Proved { formula, k }) => {
+                let conjuncts: Vec<Term> =
+                    cone.terms.conjuncts(&[&[formula], &cone.machine.facts[..]].concat());
+                let formula = cone.terms.all(&conjuncts);
+                session.close(goal, Verdict::Safe(Invariant { terms: &cone.terms, formula, k }), engine);
+            }
+            Ok(Conclusion::Reached(run)) if settings.admits(run.depth) => {
+                session.replay(&[run], &[goal], engine, budget)?
+            }
+            // There will be no proof, but a trace of a depth that was asked for may still exist.
+            Ok(Conclusion::Reached(_)) => {
+                self.forget(session);
+                self.engine = Engine::Bmc;
+                return Ok(Status::Paused);
+            }
+        }
+        Ok(Status::Done)
+    }
+}
