@@ -1,6 +1,7 @@
 //! Readers and writers for HYS, SMT-LIB and VMT.
 
 mod diagnostic;
+pub mod hys;
 pub mod smtlib;
 pub mod vmt;
 

@@ -1,0 +1,43 @@
+//! HYS, the language of HySAT and iSAT3, with IEEE floats and machine integers. See `docs/hys.md`.
+//!
+//! Text is parsed into an arena of nodes, operands first, and one pass over the arena makes the terms.
+
+mod ast;
+mod exact;
+mod lexer;
+mod number;
+mod operation;
+mod parse;
+mod read;
+mod types;
+
+use icpsat_num::Signedness;
+use icpsat_term::{System, Term, Terms};
+
+use crate::Diagnostic;
+
+/// What a file asks.
+#[derive(Clone, Debug)]
+pub enum Problem {
+    /// A file with `EXPR`.
+    Formula(Formula),
+    /// A file with `INIT`, `TRANS` and `TARGET`.
+    System(System),
+}
+
+/// A question of satisfiability.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    /// The declared variables in order, each with how it is read if it is a vector.
+    pub variables: Vec<(Term, Signedness)>,
+    /// What must hold: the declared ranges, then the formulas of `EXPR`.
+    pub assertions: Vec<Term>,
+}
+
+/// Reads a file into terms that are built as written. Remarks on accepted input are added to `warnings`.
+///
+/// In a system the declared ranges are the constraint, the next value of `x` is named `x'`, and `trans`
+/// has `x' = x` for each static variable.
+pub fn read(source: &str, terms: &mut Terms, warnings: &mut Vec<Diagnostic>) -> Result<Problem, Diagnostic> {
+    read::elaborate(&parse::parse(source)?, terms, warnings)
+}

@@ -1,0 +1,148 @@
+//! Declarations of variables, and their ranges.
+//!
+//! A range is stated as one formula for each end. Where NaN is allowed, each is a negated comparison
+//! (`not x < lo`), which NaN satisfies, so that a range is a conjunction in either case.
+
+use icpsat_num::{Op, Rank, Scale, Value};
+use icpsat_term::{Model, StateVariable, Term, Terms};
+
+use super::{Binding, Reader, Result};
+use crate::hys::ast::{Bound, Comparison, Declaration, Place};
+use crate::hys::operation::compare;
+use crate::hys::types::Type;
+
+/// A range whose ends are constants other than NaN.
+#[derive(Clone, Copy)]
+struct Range {
+    of: Type,
+    low: End,
+    high: End,
+}
+
+#[derive(Clone, Copy)]
+struct End {
+    constant: Term,
+    is_open: bool,
+}
+
+impl Range {
+    /// That `x` is in the range, or is NaN if that is allowed.
+    fn contains(self, terms: &mut Terms, x: Term, allows_nan: bool) -> [Term; 2] {
+        let (low, high) = (self.low, self.high);
+        [(low.constant, x, low.is_open), (x, high.constant, high.is_open)].map(|(below, above, is_strict)| {
+            let comparison = match (allows_nan, is_strict) {
+                (false, false) => Comparison::LessEqual,
+                (false, true) => Comparison::Less,
+                (true, false) => Comparison::Greater,
+                (true, true) => Comparison::GreaterEqual,
+            };
+            let term = compare(terms, comparison, self.of, below, above);
+            if allows_nan { terms.not(term) } else { term }
+        })
+    }
+
+    fn is_empty(self, terms: &mut Terms) -> bool {
+        let scale = Scale::of(self.of.sort(), self.of.signedness()).expect("every type is narrow");
+        let low = scale.rank(terms.value(self.low.constant).expect("an end is a constant"));
+        // The least member is the lower end or the value after it, or, from an open `-0`, the one after that.
+        !(0..=2).any(|step| {
+            let candidate = scale.value(scale.range().clamp(Rank(low.0.saturating_add(step))));
+            let candidate = terms.constant(candidate);
+            let within = self.contains(terms, candidate, false);
+            Model::default().satisfies(terms, &within)
+        })
+    }
+}
+
+impl<'s> Reader<'s, '_> {
+    pub(super) fn declare(&mut self, declaration: &Declaration<'s>) -> Result<()> {
+        let of = declared_type(declaration)?;
+        let range = declaration.range.map(|bounds| self.range(of, bounds)).transpose()?;
+        let allows_nan = of.is_float() && declaration.nonan.is_none();
+        for &name in &declaration.names {
+            let current = self.terms.variable(name.text, of.sort());
+            self.bind(name, Binding::Variable { term: current, of, is_static: declaration.is_static })?;
+            let next = if self.is_system {
+                self.next_variable(name.text, current, declaration.is_static)
+            } else {
+                current
+            };
+            self.variables.push(StateVariable { current, next, signedness: of.signedness() });
+            if let Some(range) = range {
+                let within = range.contains(self.terms, current, allows_nan);
+                self.part().formulas.extend(within);
+            } else if declaration.nonan.is_some() {
+                let is_nan = self.terms.is_nan(current);
+                let is_number = self.terms.not(is_nan);
+                self.part().formulas.push(is_number);
+            }
+        }
+        Ok(())
+    }
+
+    fn next_variable(&mut self, name: &str, current: Term, is_static: bool) -> Term {
+        let next = self.terms.variable([name, "'"].concat(), self.terms.sort(current));
+        if is_static {
+            self.frame.push(self.terms.apply(Op::Eq, &[next, current]));
+        } else {
+            self.primed.insert(current, next);
+        }
+        next
+    }
+
+    fn range(&mut self, of: Type, (low, high): (Bound, Bound)) -> Result<Range> {
+        let place = Place { start: self.tree.nodes[low.value].1.start, ..self.tree.nodes[high.value].1 };
+        if of == Type::Boole {
+            return Err(place.error("a boole has no range"));
+        }
+        let range = Range { of, low: self.end(of, low)?, high: self.end(of, high)? };
+        if range.is_empty(self.terms) {
+            return Err(place.error(format!("this range is empty: no {of} lies in it")));
+        }
+        Ok(range)
+    }
+
+    fn end(&mut self, of: Type, bound: Bound) -> Result<End> {
+        let operand = self.evaluate(bound.value)?;
+        let term = self.coerce(&operand, of)?;
+        let Some(constant) = self.constants.fold(self.terms, term) else {
+            return Err(operand.place.error("expected a constant as the end of a range"));
+        };
+        if matches!(self.terms.value(constant), Some(Value::Float(float)) if float.is_nan()) {
+            return Err(operand.place.error("expected a number as the end of a range, but this is NaN"));
+        }
+        Ok(End { constant, is_open: bound.is_open })
+    }
+}
+
+fn declared_type(declaration: &Declaration) -> Result<Type> {
+    let name = declaration.type_name;
+    if let Some(word) = declaration.nonan.filter(|word| word.text != "nonan") {
+        return Err(match Type::prefix_of(word.text) {
+            Some((_, "")) => declaration.names[0].place.error("expected `,` or `;` after a variable's name"),
+            _ => word.place.error(format!("expected a type or `nonan`, but found `{}`", word.text)),
+        });
+    }
+    let of = match (name.text, Type::prefix_of(name.text)) {
+        (_, Some((of, ""))) => of,
+        ("boole", _) => Type::Boole,
+        ("int", _) => {
+            return Err(name.place.error("classic `int` is not supported: use `cl_sintN` or `cl_uintN`"));
+        }
+        ("float", _) => {
+            return Err(name
+                .place
+                .error("classic `float`, a real, is not supported: use `cl_float` or `cl_double`"));
+        }
+        (other, _) => {
+            let types = "`boole`, `cl_float`, `cl_double`, or `cl_sintN` or `cl_uintN` with N from 1 to 64";
+            return Err(name.place.error(format!("expected a type ({types}), but found `{other}`")));
+        }
+    };
+    match declaration.nonan {
+        Some(word) if !of.is_float() => {
+            Err(word.place.error("`nonan` is only for `cl_float` and `cl_double`"))
+        }
+        _ => Ok(of),
+    }
+}
