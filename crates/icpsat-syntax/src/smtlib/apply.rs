@@ -37,20 +37,14 @@ impl Parser<'_> {
     }
 
     fn call(&mut self, name: NameId, word: &Word, operands: &[Operand]) -> Result<Operand> {
-        match self.reader.symbols.meaning(name) {
-            Some(Meaning::Macro(callee)) => {
-                let arguments = self.arguments(word, &callee.arguments, operands)?;
-                let term = self.reader.parameters.expand(self.terms, callee, &arguments);
-                let refusal = || word.error(format!("is too large: a call may copy {MAX_EXPANSION} terms"));
-                Ok(Operand::new(term.ok_or_else(refusal)?, callee.result))
-            }
-            Some(Meaning::Function(declaration)) => {
-                let arguments = self.arguments(word, &declaration.arguments, operands)?;
-                let term = self.terms.call(declaration.function, &arguments).expect("the sorts were checked");
-                Ok(Operand::new(term, declaration.result))
-            }
-            _ => unreachable!("a head takes arguments"),
-        }
+        let Some(Meaning::Function(callee) | Meaning::Macro(callee)) = self.reader.symbols.meaning(name)
+        else {
+            unreachable!("a head takes arguments");
+        };
+        let arguments = self.arguments(word, &callee.arguments, operands)?;
+        let call = self.terms.call(callee.function, &arguments).expect("the sorts were checked");
+        let refusal = || word.error(format!("is too large: a call may copy {MAX_EXPANSION} terms"));
+        Ok(Operand::new(self.reader.macros.resolve(self.terms, call).ok_or_else(refusal)?, callee.result))
     }
 
     fn arguments(&self, word: &Word, sorts: &[Type], operands: &[Operand]) -> Result<List> {

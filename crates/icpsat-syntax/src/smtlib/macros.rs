@@ -1,74 +1,104 @@
-//! Functions that `define-fun` makes, which are expanded where they are called.
+//! Functions that `define-fun` makes, and their expansion.
 //!
-//! All definitions share their parameters: one variable for each position and sort. A body mentions only
-//! its own and they are replaced all at once, so nothing is captured; and a definition that hands its
-//! parameters on to an earlier one costs nothing, which keeps chains of them linear.
+//! A term is open if it mentions a parameter. A call is expanded only once it is closed; until then it
+//! stays a call of a placeholder function. So a body is no larger than its text, where expanding at once
+//! would make a chain of definitions quadratic, and no closed term contains a placeholder.
 
 use hashbrown::HashMap;
 use icpsat_num::Sort;
-use icpsat_term::{IdVec, Term, TermMap, Terms};
+use icpsat_term::{Function, IdVec, Kind, Term, TermMap, Terms};
+use smallvec::SmallVec;
 
-use super::Type;
-
-/// The most terms that one call may copy. Each definition can double the size of the last.
+/// The most terms that one call may copy. Each definition can double the expansion of the last.
 pub(super) const MAX_EXPANSION: usize = 1 << 22;
 
-/// A defined function with parameters.
 #[derive(Clone, Debug)]
-pub(super) struct Macro {
-    pub(super) parameters: Vec<Term>,
-    pub(super) arguments: Vec<Type>,
-    pub(super) body: Term,
-    pub(super) result: Type,
+struct Body {
+    root: Term,
+    /// The parameters and then the other open subterms, oldest first.
+    open: Vec<Term>,
 }
 
-/// The parameters of all definitions.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Parameters {
-    variables: HashMap<(usize, Sort), Term>,
-    /// Whether a term mentions a parameter, for all terms up to some age.
-    open: IdVec<Term, bool>,
+pub(super) struct Macros {
+    bodies: HashMap<Function, Body>,
+    /// Whether a term is open, for all terms up to some age.
+    is_open: IdVec<Term, bool>,
+    /// What each closed call of a placeholder has come to.
+    expansions: TermMap<Term>,
 }
 
-impl Parameters {
-    pub(super) fn variable(&mut self, terms: &mut Terms, position: usize, sort: Sort) -> Term {
-        if let Some(&variable) = self.variables.get(&(position, sort)) {
-            return variable;
-        }
+impl Macros {
+    pub(super) fn parameter(&mut self, terms: &mut Terms, name: &str, sort: Sort) -> Term {
         self.catch_up(terms);
-        let variable = terms.variable(format!("parameter{position}"), sort);
-        *self.open.grow_to(variable) = true;
-        self.variables.insert((position, sort), variable);
+        let variable = terms.variable(name, sort);
+        *self.is_open.grow_to(variable) = true;
         variable
     }
 
-    pub(super) fn occur_in(&mut self, terms: &Terms, term: Term) -> bool {
-        !self.variables.is_empty() && {
+    pub(super) fn is_open(&mut self, terms: &Terms, term: Term) -> bool {
+        !self.is_open.is_empty() && {
             self.catch_up(terms);
-            self.open[term]
+            self.is_open[term]
         }
     }
 
     fn catch_up(&mut self, terms: &Terms) {
-        while self.open.len() < terms.count() {
-            let is_open = terms.operands(self.open.next_id()).iter().any(|&operand| self.open[operand]);
-            self.open.push(is_open);
+        while self.is_open.len() < terms.count() {
+            let is_open = terms.operands(self.is_open.next_id()).iter().any(|&operand| self.is_open[operand]);
+            self.is_open.push(is_open);
         }
     }
 
-    /// The body with arguments for its parameters, unless that copies more than [`MAX_EXPANSION`] terms.
-    pub(super) fn expand(&mut self, terms: &mut Terms, callee: &Macro, arguments: &[Term]) -> Option<Term> {
-        if callee.parameters == arguments || !self.occur_in(terms, callee.body) {
-            return Some(callee.body);
+    /// Makes a function the placeholder of a body. The parameters were made in their order.
+    pub(super) fn define(&mut self, terms: &Terms, function: Function, parameters: Vec<Term>, root: Term) {
+        self.catch_up(terms);
+        let mut open = parameters;
+        open.extend(terms.cone_until(&[root], |term| !self.is_open[term] || terms.is_variable(term)));
+        self.bodies.insert(function, Body { root, open });
+    }
+
+    /// What a call stands for, unless finding out copies more than [`MAX_EXPANSION`] terms.
+    pub(super) fn resolve(&mut self, terms: &mut Terms, call: Term) -> Option<Term> {
+        if self.is_open(terms, call) {
+            return Some(call);
         }
-        let copied = terms.cone_until(&[callee.body], |term| !self.open[term]);
-        if copied.len() > MAX_EXPANSION {
-            return None;
+        // For each call under way: its body, and where the images of that body's open terms start.
+        let mut calls: Vec<(Term, &Body, usize)> = Vec::new();
+        let mut images = Vec::new();
+        let mut made = call;
+        for _ in 0..=MAX_EXPANSION {
+            let known = self.expansions.get(&made).copied();
+            match (terms.kind(made), known) {
+                (Kind::Call(function), None) if self.bodies.contains_key(&function) => {
+                    calls.push((made, &self.bodies[&function], images.len()));
+                    images.extend_from_slice(terms.operands(made));
+                }
+                _ => images.push(known.unwrap_or(made)),
+            }
+            made = loop {
+                let Some(&(call, body, first)) = calls.last() else { return images.pop() };
+                let image = |term: Term| body.open.binary_search(&term).map_or(term, |i| images[first + i]);
+                if let Some(&next) = body.open.get(images.len() - first) {
+                    break copy(terms, next, image);
+                }
+                let result = image(body.root);
+                self.expansions.insert(call, result);
+                images.truncate(first);
+                images.push(result);
+                calls.pop();
+            };
         }
-        // Closed subterms are their own images, so that they are not entered, however large.
-        let closed = copied.iter().flat_map(|&term| terms.operands(term)).filter(|&&term| !self.open[term]);
-        let mut images: TermMap<Term> = closed.map(|&term| (term, term)).collect();
-        images.extend(callee.parameters.iter().copied().zip(arguments.iter().copied()));
-        Some(terms.substitute(callee.body, &mut images))
+        None
+    }
+}
+
+/// An application or a call, with the images of its operands.
+fn copy(terms: &mut Terms, term: Term, image: impl Fn(Term) -> Term) -> Term {
+    let operands: SmallVec<[Term; 4]> = terms.operands(term).iter().copied().map(image).collect();
+    match terms.kind(term) {
+        Kind::Op(op) => terms.apply(op, &operands),
+        Kind::Call(function) => terms.call(function, &operands).expect("images keep their sorts"),
+        Kind::Constant(_) | Kind::Variable(_) => unreachable!("the only open leaves are parameters"),
     }
 }

@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 
 use super::literal::named_constant;
 use super::operator::Operator;
+use super::spelling::OUTER_LOCAL;
 use super::symbol_text;
 use super::text::is_reserved;
 
@@ -50,6 +51,7 @@ impl Names {
 
 fn is_predefined(symbol: &str) -> bool {
     is_reserved(symbol)
+        || symbol == OUTER_LOCAL
         || Operator::named(symbol).is_some()
         || named_constant(symbol).is_some()
         || TAKEN_ELSEWHERE.contains(&symbol)

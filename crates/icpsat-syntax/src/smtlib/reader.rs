@@ -9,7 +9,7 @@ use icpsat_term::{IdVec, Term, Terms};
 use super::float::Unspecified;
 use super::lexer::{Cursor, Token};
 use super::literal::NumberId;
-use super::macros::Parameters;
+use super::macros::Macros;
 use super::symbols::{Meaning, Operand, Symbols};
 use super::{Command, Declaration, DeclaredSort, Result, Type, sort_text, symbol_text};
 use crate::Span;
@@ -35,7 +35,7 @@ pub struct Reader {
     declarations_are_global: bool,
     pub(super) sort_names: IdVec<DeclaredSort, String>,
     pub(super) numbers: IdVec<NumberId, RBig>,
-    pub(super) parameters: Parameters,
+    pub(super) macros: Macros,
     pub(super) unspecified: Unspecified,
     /// Those of the last command.
     pub(crate) annotations: Vec<Annotation>,
@@ -121,7 +121,7 @@ impl Reader {
 
     /// Whether a term mentions a parameter of the definition in which it stands.
     pub(crate) fn is_open(&mut self, terms: &Terms, term: Term) -> bool {
-        self.parameters.occur_in(terms, term)
+        self.macros.is_open(terms, term)
     }
 
     /// The declared constants and functions in scope, oldest first.

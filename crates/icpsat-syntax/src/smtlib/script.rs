@@ -5,7 +5,6 @@ use icpsat_num::{Signedness, Sort};
 use icpsat_term::{Signature, Term};
 
 use super::lexer::{Cursor, Token, Word};
-use super::macros::Macro;
 use super::reader::{GLOBAL_DECLARATIONS, Parser};
 use super::sort::SortDefinition;
 use super::symbols::{Meaning, Operand};
@@ -123,46 +122,50 @@ impl<'a> Parser<'a> {
             self.reader.symbols.define(&name, Meaning::Variable(Operand::new(variable, result)))?;
             return Ok(Command::Declare(Declaration::Constant(variable, result)));
         }
+        let function = self.function(&name, arguments, result);
+        self.reader.symbols.define(&name, Meaning::Function(Box::new(function.clone())))?;
+        Ok(Command::Declare(Declaration::Function(function)))
+    }
+
+    fn function(&mut self, name: &Word, arguments: Vec<Type>, result: Type) -> DeclaredFunction {
         let function = self.terms.function(Signature {
             name: name.text.to_owned(),
             arguments: arguments.iter().map(|sort| sort.carrier()).collect(),
             result: result.carrier(),
         });
-        let function = DeclaredFunction { function, arguments, result };
-        self.reader.symbols.define(&name, Meaning::Function(Box::new(function.clone())))?;
-        Ok(Command::Declare(Declaration::Function(function)))
+        DeclaredFunction { function, arguments, result }
     }
 
     fn definition(&mut self, has_parameters: bool) -> Result<Command> {
         let name = self.cursor.symbol("a name")?;
-        let declared = if has_parameters { self.list(Self::parameter)? } else { Vec::new() };
+        let parameters = if has_parameters { self.list(Self::parameter)? } else { Vec::new() };
         let result = self.sort()?;
-        let (words, arguments): (Vec<Word>, Vec<Type>) = declared.into_iter().unzip();
-        let variable = |(position, sort): (_, &Type)| {
-            self.reader.parameters.variable(self.terms, position, sort.carrier())
-        };
-        let parameters: Vec<Term> = arguments.iter().enumerate().map(variable).collect();
-        let operands =
-            parameters.iter().zip(&arguments).map(|(&variable, &sort)| Operand::new(variable, sort));
 
-        let mark = self.reader.symbols.bind(words.into_iter().zip(operands))?;
+        let bindings =
+            parameters.iter().map(|(word, variable, sort)| (word.clone(), Operand::new(*variable, *sort)));
+        let mark = self.reader.symbols.bind(bindings)?;
         let (body, _) = self.term_of_sort(result)?;
         self.reader.symbols.unbind(mark);
 
         let meaning = if parameters.is_empty() {
             Meaning::Defined(Operand::new(body, result))
         } else {
-            Meaning::Macro(Box::new(Macro { parameters, arguments, body, result }))
+            let (variables, sorts) =
+                parameters.into_iter().map(|(_, variable, sort)| (variable, sort)).unzip();
+            let placeholder = self.function(&name, sorts, result);
+            self.reader.macros.define(self.terms, placeholder.function, variables, body);
+            Meaning::Macro(Box::new(placeholder))
         };
         self.reader.symbols.define(&name, meaning)?;
         Ok(Command::Define)
     }
 
-    fn parameter(&mut self) -> Result<(Word<'a>, Type)> {
+    fn parameter(&mut self) -> Result<(Word<'a>, Term, Type)> {
         self.cursor.open()?;
-        let parameter = (self.cursor.symbol("a parameter")?, self.sort()?);
+        let (word, sort) = (self.cursor.symbol("a parameter")?, self.sort()?);
         self.cursor.close()?;
-        Ok(parameter)
+        let variable = self.reader.macros.parameter(self.terms, word.text, sort.carrier());
+        Ok((word, variable, sort))
     }
 
     fn declare_sort(&mut self) -> Result<Command> {

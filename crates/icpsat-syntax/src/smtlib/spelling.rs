@@ -1,7 +1,7 @@
 //! Each operator in standard SMT-LIB.
 //!
 //! Operators here are total, and the text means exactly what [`Op::apply`] says, even where the standard's
-//! namesake is unspecified. Such a text binds its operands with one `let` and mentions no other variable, so
+//! namesake is unspecified. Such a text binds its operands with `let` and mentions no other variable, so
 //! each operand is written once and no name is captured.
 
 use std::borrow::Cow;
@@ -12,6 +12,9 @@ use icpsat_num::{BitVec, Float, Format, Op, RoundingMode, Signedness, Sort};
 use super::float::limits;
 use super::text::{mode_text, with_format};
 use super::value_text;
+
+/// The one local that is in scope of an operand. No variable may have this symbol.
+pub(super) const OUTER_LOCAL: &str = "?first";
 
 /// The text around the operands of an application.
 pub(super) struct Spelling {
@@ -31,9 +34,22 @@ impl Spelling {
         Self { before: text.into(), between: "", after: "".into() }
     }
 
-    /// A body in which the one or two operands are `x` and `y`.
+    /// A body in which the operand is `x`.
     fn binding(body: &str) -> Self {
-        Self { before: "(let ((x ".into(), between: ") (y ", after: format!(")) {body})").into() }
+        Self { before: "(let ((x ".into(), between: "", after: format!(")) {body})").into() }
+    }
+
+    /// `fp.min` or `fp.max`. Of equal operands it takes the first if that one passes `test`.
+    ///
+    /// One parallel `let` would do, but Bitwuzla 0.9 refuses it if its first binding has another inside.
+    fn extremum(name: &str, test: &str) -> Self {
+        let x = OUTER_LOCAL;
+        let body = format!("(ite (fp.eq {x} y) (ite ({test} {x}) {x} y) ({name} {x} y))");
+        Self {
+            before: format!("(let (({x} ").into(),
+            between: ")) (let ((y ",
+            after: format!(")) {body}))").into(),
+        }
     }
 
     /// An operator on operands of these sorts.
@@ -80,12 +96,8 @@ impl Spelling {
             (Op::FpSqrt(mode), _) => return rounded("fp.sqrt", mode),
             (Op::FpRound(mode), _) => return rounded("fp.roundToIntegral", mode),
             (Op::FpRem, _) => "fp.rem",
-            (Op::FpMin, _) => {
-                return Self::binding("(ite (fp.eq x y) (ite (fp.isNegative x) x y) (fp.min x y))");
-            }
-            (Op::FpMax, _) => {
-                return Self::binding("(ite (fp.eq x y) (ite (fp.isNegative x) y x) (fp.max x y))");
-            }
+            (Op::FpMin, _) => return Self::extremum("fp.min", "fp.isNegative"),
+            (Op::FpMax, _) => return Self::extremum("fp.max", "fp.isPositive"),
             (Op::FpLe, _) => "fp.leq",
             (Op::FpLt, _) => "fp.lt",
             (Op::FpEq, _) => "fp.eq",

@@ -10,7 +10,6 @@ use icpsat_term::{IdVec, Term, Terms, id};
 
 use super::lexer::Word;
 use super::literal::NumberId;
-use super::macros::Macro;
 use super::sort::SortDefinition;
 use super::{DeclaredFunction, DeclaredSort, Result, Type};
 
@@ -63,7 +62,8 @@ pub(super) enum Meaning {
     Defined(Operand),
     Named(Operand),
     Function(Box<DeclaredFunction>),
-    Macro(Box<Macro>),
+    /// A defined function with parameters, by its placeholder.
+    Macro(Box<DeclaredFunction>),
 }
 
 #[derive(Clone, Debug)]

@@ -197,7 +197,7 @@ impl<'a> Parser<'a> {
             };
             let value = if keyword.text == ":named" {
                 let name = self.cursor.symbol("a name")?;
-                if self.reader.parameters.occur_in(self.terms, term) {
+                if self.reader.macros.is_open(self.terms, term) {
                     return Err(name.error("names a term that depends on a parameter"));
                 }
                 self.reader.symbols.define(&name, Meaning::Named(operand))?;

@@ -36,11 +36,26 @@ fn deep_sorts_and_attributes_and_long_tokens() {
 #[test]
 fn a_chain_of_definitions_with_parameters_makes_few_terms() {
     const LENGTH: usize = 20_000;
-    let link = |i| format!("(define-fun f{} ((p Bool)) Bool (not (f{i} p)))", i + 1);
-    let mut script = Script::new("(define-fun f0 ((p Bool)) Bool p)");
-    script.run(&String::from_iter((0..LENGTH).map(link)));
-    assert!(script.value(&format!("(f{LENGTH} true)")).is_true());
-    assert!(script.terms.count() < 3 * LENGTH);
+    for body in ["(not (f p))", "(f (not p))", "(and (f (not p)) (or p (f (not p))))"] {
+        let link =
+            |i| format!("(define-fun f{} ((p Bool)) Bool {})", i + 1, body.replace("f", &format!("f{i}")));
+        let mut script = Script::new("(define-fun f0 ((p Bool)) Bool p)");
+        script.run(&String::from_iter((0..LENGTH).map(link)));
+        assert!(script.value(&format!("(f{LENGTH} true)")).is_true());
+        assert!(script.terms.count() < 10 * LENGTH, "{body}");
+    }
+}
+
+#[test]
+fn an_exponential_expansion_is_refused() {
+    let signature = "((p Bool) (path Bool)) Bool";
+    let link =
+        |i| format!("(define-fun f{} {signature} (or (f{i} p (not path)) (f{i} p (or path p))))", i + 1);
+    let mut script = Script::new(&format!("(define-fun f0 {signature} (xor{}))", " p".repeat(101)));
+    script.run(&String::from_iter((0..60).map(link)));
+    let error = script.outcomes("(assert (f60 true true))").remove(0).unwrap_err();
+    assert!(error.message.contains("is too large"), "{}", error.message);
+    assert!(script.value("(f3 true true)").is_true());
 }
 
 #[test]

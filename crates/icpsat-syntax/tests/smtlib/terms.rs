@@ -46,7 +46,9 @@ fn definitions_capture_nothing() {
     script.run(
         "(define-fun minus ((a (_ BitVec 4)) (b (_ BitVec 4))) (_ BitVec 4) (bvsub a (bvmul b c)))
          (define-fun swapped ((s (_ BitVec 4)) (c (_ BitVec 4))) (_ BitVec 4) (minus c (minus s a)))
-         (define-fun constant ((s Bool)) Bool p)
+         (define-fun constant ((s Bool)) Bool p) (declare-fun opaque (Bool) Bool)
+         (define-fun second ((s Bool) (t Bool)) Bool t)
+         (define-fun mixed ((s Bool)) Bool (opaque (second (! (second p q) :named closed) (constant s))))
          (define-fun add ((m RoundingMode)) Float16 (fp.add m x y))",
     );
     script.assert_same_terms(&[
@@ -54,6 +56,8 @@ fn definitions_capture_nothing() {
         ("(let ((c a)) (minus c c))", "(bvsub a (bvmul a c))"),
         ("(swapped a b)", "(minus b (minus a a))"),
         ("(constant q)", "p"),
+        ("(mixed r)", "(opaque p)"),
+        ("closed", "q"),
     ]);
     assert_eq!(script.value("(add RTN)"), script.value("(fp.add RTN x y)"));
 }

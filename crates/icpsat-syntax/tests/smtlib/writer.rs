@@ -100,6 +100,17 @@ fn names_never_clash() {
 }
 
 #[test]
+fn spelled_out_operators_capture_no_variable() {
+    for name in ["x", "y", "b", "m", "?first"] {
+        let mut terms = Terms::default();
+        let variables = ["other", name].map(|name| terms.variable(name, float(2, 2)));
+        let least = terms.apply(Op::FpMin, &variables);
+        let term = terms.apply(Op::ToBits, &[least]);
+        check_round_trip(&terms, &variables, term, random::all_models(&terms, &variables));
+    }
+}
+
+#[test]
 fn declarations_and_definitions() {
     let mut terms = Terms::default();
     let [p, v] = [("p", Sort::Bool), ("v", Sort::BitVec(2))].map(|(name, sort)| terms.variable(name, sort));
