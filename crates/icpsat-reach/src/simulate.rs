@@ -236,7 +236,8 @@ fn sources(
         conditions.iter().for_each(|&condition| solver.assert(terms, condition));
         solver.propagate();
     }
-    let constants: Vec<_> = terms.cone(outputs).into_iter().filter_map(|term| terms.value(term)).collect();
+    let constants: Vec<_> =
+        terms.cone(outputs).into_iter().filter_map(|term| terms.value(term).cloned()).collect();
     let source = |&(position, variable): &(usize, Term)| {
         let (scale, range) = numbers.range(terms, variable, Signedness::Signed)?;
         let may_be_nan = matches!(scale, Scale::Float(format) if all_values.range(terms, variable, Signedness::Signed)?.1.contains(format.nan_rank()));

@@ -6,22 +6,25 @@
 mod bound;
 mod budget;
 mod cdcl;
-mod congruence;
 pub mod contract;
 mod encode;
 mod interpolate;
 mod lit;
 mod local_search;
+mod options;
+mod portfolio;
 mod proof;
 mod solve;
 mod solver;
 mod statistics;
+mod theory;
 
 pub use bound::Bound;
 pub use budget::{Budget, Interrupt};
 pub use lit::{Lit, Side, Var};
 pub use local_search::LocalSearch;
+pub use options::{Answer, Options, Technique, Unknown};
 pub use proof::{Partition, Proof, Step, StepId};
 pub use solve::solve;
-pub use solver::{Answer, Options, Solver, Unknown};
+pub use solver::Solver;
 pub use statistics::Statistics;

@@ -1,7 +1,7 @@
 //! The core on propositional formulas, against Varisat. These are large enough to restart and reduce.
 
 use icpsat_num::Sort;
-use icpsat_solver::{Answer, Budget, Options, Solver};
+use icpsat_solver::{Answer, Budget, Options, Solver, Technique};
 use icpsat_term::{Term, Terms};
 use varisat::ExtendFormula;
 
@@ -13,8 +13,11 @@ fn random_three_sat_agrees_with_varisat() {
         let count = 40 + 4 * round;
         let mut terms = Terms::default();
         let variables: Vec<Term> = (0..count).map(|_| terms.variable("b", Sort::Bool)).collect();
-        let mut solver =
-            Solver::new(Options { log_proof: round % 2 == 0, local_search: false, ..Options::default() });
+        let mut solver = Solver::new(Options {
+            log_proof: round % 2 == 0,
+            without: vec![Technique::LocalSearch],
+            ..Options::default()
+        });
         let mut oracle = varisat::Solver::new();
         let mut clauses = Vec::new();
         for _ in 0..count * 426 / 100 {
@@ -25,7 +28,7 @@ fn random_three_sat_agrees_with_varisat() {
             );
             clauses.push(terms.any(&lits));
         }
-        clauses.iter().for_each(|&clause| solver.assert(&terms, clause));
+        clauses.iter().for_each(|&clause| solver.assert(&mut terms, clause));
         match solver.check(&mut terms, &[], &mut Budget::default()) {
             Answer::Sat(model) => {
                 assert!(model.satisfies(&terms, &clauses));

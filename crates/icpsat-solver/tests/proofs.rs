@@ -35,7 +35,7 @@ fn refuted(seed: u64) -> Option<Refuted> {
     let mut solver = Solver::new(Options { log_proof: true, ..instance.options() });
     for index in [2, 1] {
         solver.set_partition(Partition(index as u32));
-        solver.assert(&instance.terms, parts[index]);
+        solver.assert(&mut instance.terms, parts[index]);
     }
     solver.set_partition(Partition(0));
     // An earlier query leaves learned clauses behind.

@@ -47,7 +47,7 @@ fn sequences_of_assertions_and_assumptions_agree_with_enumeration() {
         for _ in 0..8 {
             if instance.generator.rng.u8(..3) == 0 {
                 asserted.push(instance.formula(6));
-                solver.assert(&instance.terms, asserted[asserted.len() - 1]);
+                solver.assert(&mut instance.terms, asserted[asserted.len() - 1]);
             }
             let assumptions =
                 Vec::from_iter((0..instance.generator.rng.u8(..4)).map(|_| instance.formula(6)));

@@ -208,6 +208,11 @@ impl Terms {
         matches!(self.nodes[term].head, Head::Variable(_))
     }
 
+    /// Whether any function has been declared.
+    pub fn has_functions(&self) -> bool {
+        !self.signatures.is_empty()
+    }
+
     /// The name and sorts of a function.
     pub fn signature(&self, function: Function) -> &Signature {
         &self.signatures[function]

@@ -25,7 +25,7 @@ impl Bmc {
         let (mut solver, mut unrolling) =
             (new_solver(settings), Unrolling::from_initial_values(&cone.machine));
         let init = unrolling.at_end(&mut cone.terms, &cone.machine.init);
-        solver.assert(&cone.terms, init);
+        solver.assert(&mut cone.terms, init);
         Self { solver, unrolling, depths }
     }
 

@@ -29,7 +29,7 @@ impl Induction {
     pub(crate) fn new(cone: &mut Cone, settings: &Settings) -> Self {
         let (mut solver, mut unrolling) = (new_solver(settings), Unrolling::from_anywhere(&cone.machine));
         let facts = unrolling.at_end(&mut cone.terms, &cone.machine.facts);
-        solver.assert(&cone.terms, facts);
+        solver.assert(&mut cone.terms, facts);
         Self {
             base: Bmc::new(cone, settings, 0..=settings.max_depth),
             solver,

@@ -22,8 +22,6 @@ use crate::machine::{Latch, Machine};
 
 /// The operators in the window of an `ite`: enough for a lookup table.
 const CHOICE_WINDOW: usize = 48;
-/// The operators that the window of a loop has beyond the loop itself.
-const LOOP_MARGIN: usize = 0;
 /// The effort for one component, which cannot be paused.
 const TICKS_PER_COMPONENT: u64 = 100_000_000;
 
@@ -85,7 +83,7 @@ impl State {
             }
             exposed.extend(if op == Op::Ite { &[] } else { operands });
         }
-        let solver_with = |formulas: &[Term]| {
+        let mut solver_with = |formulas: &[Term]| {
             let mut solver = Solver::new(Options::default());
             formulas.iter().for_each(|&formula| solver.assert(terms, formula));
             solver
@@ -105,12 +103,17 @@ impl State {
         if self.signed.contains(&terms.sort(term)) { Signedness::Signed } else { Signedness::Unsigned }
     }
 
-    fn range(&mut self, terms: &Terms, term: Term) -> Option<(Scale, Interval)> {
+    fn range(&mut self, terms: &mut Terms, term: Term) -> Option<(Scale, Interval)> {
         self.known.range(terms, term, self.view(terms, term))
     }
 
+    fn window(&mut self, terms: &mut Terms, roots: &[Term], outline: &Outline) -> Window {
+        let edge: Vec<_> = outline.edge.iter().map(|&term| (term, self.range(terms, term))).collect();
+        Window::new(terms, roots, &edge)
+    }
+
     /// The first values of a latch, on a given scale.
-    fn initial_range(&mut self, terms: &Terms, latch: Latch, scale: Scale) -> Interval {
+    fn initial_range(&mut self, terms: &mut Terms, latch: Latch, scale: Scale) -> Interval {
         let view = if let Scale::Integer(view, _) = scale { view } else { Signedness::Unsigned };
         let range = self.initial.range(terms, latch.initial.unwrap_or(latch.current), view);
         range.filter(|range| range.0 == scale).map_or(scale.range(), |range| range.1)
@@ -139,8 +142,7 @@ impl State {
             if is_choice && !interval.is_point() && self.exposed.contains(&term) {
                 let outline = Outline::new(terms, &[term], |_| false, CHOICE_WINDOW);
                 if outline.reconverges {
-                    let mut window =
-                        Window::new(terms, &[term], &outline.edge, |term| self.range(terms, term));
+                    let mut window = self.window(terms, &[term], &outline);
                     let bounds = tighten(&mut window, term, scale, interval, budget);
                     *statistics += window.solver.statistics();
                     self.learn(terms, &bounds);
@@ -157,14 +159,14 @@ impl State {
     }
 
     /// A latch that does not depend on itself has its first value, or one of its next value's.
-    fn delay(&mut self, terms: &Terms, latch: Latch) -> Vec<Bound> {
+    fn delay(&mut self, terms: &mut Terms, latch: Latch) -> Vec<Bound> {
         let Some((scale, later)) = self.range(terms, latch.next) else { return Vec::new() };
         Bound::around(latch.current, scale, later.join(self.initial_range(terms, latch, scale))).collect()
     }
 
     fn feedback_loop(
         &mut self,
-        terms: &Terms,
+        terms: &mut Terms,
         component: &[Term],
         latches: &[Latch],
         budget: &mut Budget,
@@ -172,10 +174,8 @@ impl State {
     ) -> Vec<Bound> {
         let nexts: Vec<Term> = latches.iter().map(|latch| latch.next).collect();
         let in_loop = |term| component.binary_search(&term).is_ok();
-        let outline = Outline::new(terms, &nexts, in_loop, LOOP_MARGIN);
-        let mut window = Window::new(terms, &nexts, &outline.edge, |term| {
-            self.range(terms, term).filter(|_| !in_loop(term) || terms.is_variable(term))
-        });
+        let outline = Outline::new(terms, &nexts, in_loop, 0);
+        let mut window = self.window(terms, &nexts, &outline);
         let mut limits = Vec::new();
         for &latch in latches {
             if let Some(scale) = Scale::of(terms.sort(latch.current), self.view(terms, latch.current)) {

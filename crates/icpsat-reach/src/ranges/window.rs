@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use icpsat_num::{Interval, Rank, Scale};
-use icpsat_solver::{Answer, Bound, Budget, Options, Solver};
+use icpsat_solver::{Answer, Bound, Budget, Options, Solver, Technique};
 use icpsat_term::{Term, TermMap, TermSet, Terms};
 
 /// The effort for one question, and for each term of the window. An open question counts as refuted.
@@ -100,23 +100,23 @@ impl Outline {
 }
 
 impl Window {
-    pub(super) fn new(
-        source: &Terms,
-        roots: &[Term],
-        edge: &[Term],
-        mut range: impl FnMut(Term) -> Option<(Scale, Interval)>,
-    ) -> Self {
+    /// The window under some roots, given the terms at its edge and what is known of each.
+    pub(super) fn new(source: &Terms, roots: &[Term], edge: &[(Term, Option<(Scale, Interval)>)]) -> Self {
         let mut terms = source.sibling();
         let mut images: TermMap<Term> =
-            edge.iter().map(|&term| (term, terms.variable("", source.sort(term)))).collect();
-        let mut solver = Solver::new(Options { local_search: false, ..Options::default() });
+            edge.iter().map(|&(term, _)| (term, terms.variable("", source.sort(term)))).collect();
+        let mut solver = Solver::new(Options {
+            without: vec![Technique::LocalSearch, Technique::Bits],
+            ..Options::default()
+        });
         let mut landmarks = Vec::new();
-        for (image, (scale, interval)) in edge.iter().filter_map(|&term| Some((images[&term], range(term)?)))
+        for (image, (scale, interval)) in
+            edge.iter().filter_map(|&(term, range)| Some((images[&term], range?)))
         {
             landmarks.extend([(scale, interval.lo), (scale, interval.hi)]);
             for bound in Bound::around(image, scale, interval) {
                 let formula = bound.formula(&mut terms);
-                solver.assert(&terms, formula);
+                solver.assert(&mut terms, formula);
             }
         }
         let copies: Vec<Term> = roots.iter().map(|&root| terms.import(source, root, &mut images)).collect();

@@ -63,10 +63,6 @@ impl Brancher {
         self.enqueue(var);
     }
 
-    pub(crate) fn set_phase(&mut self, var: Var, phase: Rank) {
-        self.candidates[var].phase = phase;
-    }
-
     #[inline]
     fn enqueue(&mut self, var: Var) {
         let candidate = &self.candidates[var];

@@ -1,7 +1,7 @@
 //! Random instances over tiny sorts, and their truth by enumeration.
 
 use icpsat_num::{Format, Sort};
-use icpsat_solver::Options;
+use icpsat_solver::{Options, Technique};
 use icpsat_term::lanes::{Evaluator, LANES};
 use icpsat_term::random::{Generator, all_values};
 use icpsat_term::{Functions, Term, Terms};
@@ -32,7 +32,8 @@ impl Instance {
 
     pub(crate) fn options(&mut self) -> Options {
         let rng = &mut self.generator.rng;
-        Options { seed: rng.u64(..), log_proof: rng.bool(), local_search: rng.bool() }
+        let without = Technique::ALL.into_iter().filter(|_| rng.u8(..3) == 0).collect();
+        Options { seed: rng.u64(..), log_proof: rng.bool(), without, hasty: rng.u8(..4) > 0 }
     }
 
     pub(crate) fn is_satisfiable(&mut self, formulas: &[Term]) -> bool {

@@ -1,0 +1,70 @@
+//! How a solver works, and what it answers.
+
+use icpsat_term::Model;
+
+/// A way of reasoning beyond clauses and intervals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Technique {
+    /// The search for models by evaluation.
+    LocalSearch,
+    /// Sums of inequalities, which find order and difference cycles and cancel shared operands.
+    Cuts,
+    /// Lemmas that an operator keeps the order of its operands.
+    Monotonicity,
+    /// Circuits in place of operators, where intervals do not finish soon.
+    Bits,
+}
+
+impl Technique {
+    /// Every technique.
+    pub const ALL: [Self; 4] = [Self::LocalSearch, Self::Cuts, Self::Monotonicity, Self::Bits];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LocalSearch => "local-search",
+            Self::Cuts => "cuts",
+            Self::Monotonicity => "monotonicity",
+            Self::Bits => "bits",
+        }
+    }
+}
+
+/// How a solver works. No option changes an answer.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The seed of all random choices.
+    pub seed: u64,
+    /// Whether to log a proof, which interpolation needs.
+    pub log_proof: bool,
+    /// The techniques that are switched off.
+    pub without: Vec<Technique>,
+    /// Whether every technique starts at once and all turns are short, so that tiny formulas reach them.
+    pub hasty: bool,
+}
+
+impl Options {
+    pub(crate) fn uses(&self, technique: Technique) -> bool {
+        !self.without.contains(&technique)
+    }
+}
+
+/// The answer to a query.
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// This model satisfies it.
+    Sat(Model),
+    /// Nothing satisfies it.
+    Unsat,
+    /// It was not decided.
+    Unknown(Unknown),
+}
+
+/// Why a query was not decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unknown {
+    /// The budget ran out. Asking again continues the search.
+    Budget,
+    /// The query needs reasoning that the solver lacks, or a circuit past its limit of size.
+    Incomplete,
+}
