@@ -10,10 +10,12 @@ mod operation;
 mod parse;
 mod read;
 mod types;
+mod write;
 
 use icpsat_num::Signedness;
 use icpsat_term::{System, Term, Terms};
 
+pub use self::write::{Definition, Inexpressible, Writer};
 use crate::Diagnostic;
 
 /// What a file asks.
