@@ -95,6 +95,8 @@ pub enum Command {
     Minimize(Expression, Signedness),
     /// `maximize`, likewise.
     Maximize(Expression, Signedness),
+    /// `get-objectives`.
+    GetObjectives,
     /// Any other command, with its name.
     Unsupported(String),
 }

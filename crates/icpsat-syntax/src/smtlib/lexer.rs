@@ -78,7 +78,7 @@ fn quote(text: &str) -> String {
 }
 
 /// Where the first token at or after `position` starts.
-pub(crate) fn next_token(source: &str, position: usize) -> usize {
+pub fn next_token(source: &str, position: usize) -> usize {
     Cursor::new(source, position).start()
 }
 

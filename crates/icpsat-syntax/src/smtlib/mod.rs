@@ -41,7 +41,7 @@ mod writer;
 
 pub use command::{Command, Declaration, DeclaredFunction, Expression};
 pub use framer::Framer;
-pub(crate) use lexer::next_token;
+pub use lexer::next_token;
 pub use model::table_text;
 pub(crate) use reader::Annotation;
 pub use reader::Reader;

@@ -46,6 +46,7 @@ impl<'a> Parser<'a> {
             "exit" => Command::Exit,
             "minimize" => self.objective(Command::Minimize)?,
             "maximize" => self.objective(Command::Maximize)?,
+            "get-objectives" => Command::GetObjectives,
             name => self.ignore_rest(Command::Unsupported(name.to_owned()))?,
         };
         self.cursor.close()?;

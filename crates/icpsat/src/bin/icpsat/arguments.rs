@@ -1,0 +1,121 @@
+//! The arguments of the command. The comments on the fields are its help.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Parser, value_parser};
+use icpsat::reach::{Engine, Settings};
+use icpsat::{Input, Language, Options, Style};
+
+/// More threads than any machine has cores, and fewer than a system refuses to start.
+const MAX_JOBS: i64 = 1024;
+
+const EXAMPLES: &str = "\
+Examples:
+  icpsat -v model.hys                    every target, with its trace or invariant
+  icpsat --timeout 60 --json model.vmt   a line of JSON for each property
+  icpsat -                               SMT-LIB on standard input, command by command
+
+The exit status is 0 for any verdict, 1 for bad usage or input, and 70 for an internal error.";
+
+/// Solves a floating-point formula, or decides every target of a transition system.
+#[derive(Parser)]
+#[command(name = "icpsat", version, arg_required_else_help = true, after_help = EXAMPLES)]
+#[command(args_override_self = true)]
+pub(crate) struct Arguments {
+    /// The input: .hys, .smt2 or .vmt, or - for standard input
+    file: PathBuf,
+
+    /// The language of the input, whatever its extension; smt2 for standard input
+    #[arg(long, value_parser = one_of(Language::ALL, Language::name))]
+    lang: Option<Language>,
+    /// Wall-clock seconds for the whole run; what is still open is unknown
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    timeout: Option<Duration>,
+    /// Threads for a system [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_JOBS))]
+    jobs: Option<u16>,
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// Only this target (repeatable); in VMT, the number of a property
+    #[arg(long, value_name = "NAME", help_heading = "Systems")]
+    target: Vec<String>,
+    /// The method by which targets are decided
+    #[arg(long, value_parser = one_of(Engine::ALL, Engine::name), help_heading = "Systems")]
+    #[arg(default_value = Engine::default().name())]
+    engine: Engine,
+    /// The least depth at which a trace is looked for
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Systems")]
+    start_depth: usize,
+    /// The greatest depth at which a trace is looked for
+    #[arg(long, value_name = "N", help_heading = "Systems")]
+    max_depth: Option<usize>,
+    /// Write every interpolant to FILE, as SMT-LIB, or as HYS if it ends in .hys
+    #[arg(long, value_name = "FILE", help_heading = "Systems")]
+    interpolants: Option<PathBuf>,
+
+    /// Also print the model, trace or invariant; twice, progress by depth on standard error
+    #[arg(short, long, action = ArgAction::Count, help_heading = "Output")]
+    verbose: u8,
+    /// Print one JSON object a line for each target
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Print counters and times on standard error
+    #[arg(long, help_heading = "Output")]
+    stats: bool,
+
+    /// Solve (no effect)
+    #[arg(short = 'I', help_heading = "As in iSAT3")]
+    solve: bool,
+    /// Print no warnings
+    #[arg(short = 'n', help_heading = "As in iSAT3")]
+    no_warnings: bool,
+    /// Print the floats of models and traces in hexadecimal
+    #[arg(long, help_heading = "As in iSAT3")]
+    print_hex: bool,
+    /// Accept the extended syntax (no effect)
+    #[arg(long, help_heading = "As in iSAT3")]
+    extended_hys_syntax: bool,
+}
+
+impl Arguments {
+    pub(crate) fn into_run(self) -> (Input, Options) {
+        let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        let settings = Settings {
+            engine: self.engine,
+            start_depth: self.start_depth,
+            max_depth: self.max_depth.unwrap_or(usize::MAX),
+            jobs: jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+            seed: self.seed,
+            ..Settings::default()
+        };
+        let style = Style {
+            json: self.json,
+            evidence: self.verbose >= 1,
+            progress: self.verbose >= 2,
+            statistics: self.stats,
+            hexadecimal: self.print_hex,
+            quiet: self.no_warnings,
+        };
+        let Self { file, lang: language, target: targets, timeout, interpolants, .. } = self;
+        (file.into(), Options { language, targets, settings, timeout, interpolants, style })
+    }
+}
+
+/// A parser of the names of some values.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    values: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let named = move |word: String| values.into_iter().find(|&value| name(value) == word);
+    PossibleValuesParser::new(values.map(name)).map(move |word| named(word).expect("a possible value"))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a number of seconds, such as 60 or 0.5")
+}

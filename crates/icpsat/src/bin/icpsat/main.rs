@@ -1,0 +1,69 @@
+//! The `icpsat` command: arguments, signals and exit statuses around [`icpsat::Run`].
+
+mod arguments;
+
+use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{panic, process, thread};
+
+use clap::Parser;
+use icpsat::{Error, Run};
+
+use arguments::Arguments;
+
+/// The status for any verdict, `UNKNOWN` included.
+const ANSWERED: i32 = 0;
+/// The status for bad usage or input.
+const REFUSED: i32 = 1;
+/// The status for a fault of icpsat: `EX_SOFTWARE` of `sysexits.h`.
+const FAULTY: i32 = 70;
+
+/// How long a run that must end may take to end by itself, with its counters and its remaining responses.
+const GRACE: Duration = Duration::from_millis(100);
+
+fn main() {
+    panic::set_hook(Box::new(|panic| exit(Err(Error::Internal(panic.to_string())))));
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| {
+        let _ = error.print();
+        process::exit(if error.use_stderr() { REFUSED } else { ANSWERED })
+    });
+    let (input, options) = arguments.into_run();
+    let run = Arc::new(Run::new(input, options, io::stdout(), io::stderr()));
+    watch(&run);
+    exit(run.execute(|| exit(Ok(()))));
+}
+
+/// Sees to it that the process ends soon after Ctrl-C or the deadline, whatever the run is doing.
+fn watch(run: &Arc<Run>) {
+    let abandon = |run: &Run| {
+        thread::sleep(GRACE);
+        exit(run.abandon())
+    };
+    let interrupted = Arc::clone(run);
+    // Without a handler Ctrl-C still ends the process, and the verdicts so far have been flushed.
+    let _ = ctrlc::set_handler(move || {
+        interrupted.limits().interrupt.raise();
+        abandon(&interrupted)
+    });
+    if let Some(deadline) = run.limits().deadline {
+        let run = Arc::clone(run);
+        thread::spawn(move || {
+            thread::sleep(deadline.saturating_duration_since(Instant::now()));
+            abandon(&run)
+        });
+    }
+}
+
+/// Ends the process, without freeing anything.
+fn exit(outcome: Result<(), Error>) -> ! {
+    process::exit(match outcome {
+        Ok(()) => ANSWERED,
+        // The reader has seen all that it wants.
+        Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ANSWERED,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "{error}");
+            if matches!(error, Error::Internal(_)) { FAULTY } else { REFUSED }
+        }
+    })
+}

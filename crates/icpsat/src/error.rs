@@ -1,0 +1,36 @@
+//! The ways in which a run fails. An undecided question is not one of them.
+
+use std::io;
+use std::path::Path;
+
+use icpsat_reach::SpuriousTrace;
+
+/// Why a run ended without its verdicts. It displays as a whole message for the user.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The options do not fit each other or the input, or name a file that cannot be used.
+    #[error("error: {0}")]
+    Usage(String),
+    /// The input is refused, with this rendered diagnostic.
+    #[error("{}", .0.trim_end())]
+    Input(String),
+    /// The answers could not be written.
+    #[error("error: cannot write the answers: {0}")]
+    Output(#[source] io::Error),
+    /// A fault of icpsat, caught before it became a verdict.
+    #[error("internal error: {0}")]
+    Internal(String),
+}
+
+impl Error {
+    /// A failure to read or write a file.
+    pub(crate) fn file(action: &str, path: &Path, error: &io::Error) -> Self {
+        Self::Usage(format!("cannot {action} {}: {error}", path.display()))
+    }
+}
+
+impl From<SpuriousTrace> for Error {
+    fn from(trace: SpuriousTrace) -> Self {
+        Self::Internal(trace.to_string())
+    }
+}

@@ -1,0 +1,99 @@
+//! Where the input comes from, and in which language.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// A language of input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// A formula or a system in HYS.
+    Hys,
+    /// An SMT-LIB script.
+    SmtLib,
+    /// A system in VMT.
+    Vmt,
+}
+
+impl Language {
+    /// Every language.
+    pub const ALL: [Self; 3] = [Self::Hys, Self::SmtLib, Self::Vmt];
+
+    /// The extension of its files, which is also its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hys => "hys",
+            Self::SmtLib => "smt2",
+            Self::Vmt => "vmt",
+        }
+    }
+
+    /// The language that a file's extension names, in either case.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        Self::ALL.into_iter().find(|language| extension.eq_ignore_ascii_case(language.name()))
+    }
+}
+
+/// The source of a run's input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// A file.
+    File(PathBuf),
+    /// Standard input, from which a script is answered command by command.
+    Standard,
+}
+
+/// `-` is standard input.
+impl From<PathBuf> for Input {
+    fn from(path: PathBuf) -> Self {
+        if path == Path::new("-") { Self::Standard } else { Self::File(path) }
+    }
+}
+
+impl Input {
+    fn path(&self) -> &Path {
+        match self {
+            Self::File(path) => path,
+            Self::Standard => Path::new("<stdin>"),
+        }
+    }
+
+    /// The name in messages.
+    pub(crate) fn name(&self) -> String {
+        self.path().display().to_string()
+    }
+
+    /// The language, where no option names one.
+    pub(crate) fn language(&self) -> Result<Language, Error> {
+        let Self::File(path) = self else { return Ok(Language::SmtLib) };
+        Language::of_path(path).ok_or_else(|| {
+            let names = Language::ALL.map(Language::name).join(", ");
+            Error::Usage(format!(
+                "cannot tell the language of {}: expected one of {names} as its extension or after --lang",
+                self.name()
+            ))
+        })
+    }
+
+    /// The whole text.
+    pub(crate) fn read(&self) -> Result<String, Error> {
+        let mut bytes = Vec::new();
+        let outcome = match self {
+            Self::File(path) => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+            Self::Standard => io::stdin().read_to_end(&mut bytes),
+        };
+        outcome.map_err(|error| self.unreadable(&error))?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    pub(crate) fn unreadable(&self, error: &io::Error) -> Error {
+        Error::file("read", self.path(), error)
+    }
+
+    /// Whether writing to `path` would destroy the input.
+    pub(crate) fn is_at(&self, path: &Path) -> bool {
+        matches!((self.path().canonicalize(), path.canonicalize()), (Ok(own), Ok(other)) if own == other)
+    }
+}

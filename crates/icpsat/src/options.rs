@@ -1,0 +1,44 @@
+//! What the user can choose about a run.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use icpsat_reach::Settings;
+
+use crate::{Error, Input, Language, Style};
+
+/// The options of a [`Run`](crate::Run).
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The language of the input, if it is not the one that its extension names.
+    pub language: Option<Language>,
+    /// The names of the targets to decide; all of them if this is empty.
+    pub targets: Vec<String>,
+    /// How targets are decided. The seed also serves formulas and scripts.
+    pub settings: Settings,
+    /// The time for the whole run.
+    pub timeout: Option<Duration>,
+    /// The file for the interpolants.
+    pub interpolants: Option<PathBuf>,
+    /// What is printed, and how.
+    pub style: Style,
+}
+
+impl Options {
+    /// Refuses options that contradict each other or endanger the input.
+    pub(crate) fn validate(&self, input: &Input) -> Result<(), Error> {
+        let Settings { start_depth, max_depth, .. } = self.settings;
+        if start_depth > max_depth {
+            return Err(Error::Usage(format!("--start-depth {start_depth} is past --max-depth {max_depth}")));
+        }
+        if self.interpolants.as_ref().is_some_and(|path| input.is_at(path)) {
+            return Err(Error::Usage(format!("--interpolants would overwrite the input {}", input.name())));
+        }
+        Ok(())
+    }
+
+    /// The options for a formula or a script.
+    pub(crate) fn solver(&self) -> icpsat_solver::Options {
+        icpsat_solver::Options { seed: self.settings.seed, ..Default::default() }
+    }
+}

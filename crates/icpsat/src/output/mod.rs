@@ -1,0 +1,79 @@
+//! Verdicts and their evidence, and how they are printed for people and for programs.
+
+mod console;
+mod json;
+mod text;
+mod value;
+
+use icpsat_num::Value;
+
+pub(crate) use console::Console;
+pub(crate) use value::Column;
+
+use crate::Reason;
+
+/// What a run prints, and how. The default is a line for each verdict, and warnings.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    /// One JSON object for each verdict.
+    pub json: bool,
+    /// Also the model, trace or invariant.
+    pub evidence: bool,
+    /// Also a remark whenever an engine starts on a greater depth.
+    pub progress: bool,
+    /// Also counters and times, at the end.
+    pub statistics: bool,
+    /// Hexadecimal floats in models and traces, except in JSON.
+    pub hexadecimal: bool,
+    /// No warnings.
+    pub quiet: bool,
+}
+
+/// The answer to one question.
+pub(crate) struct Finding<'a> {
+    /// None for a formula, or for an input that was not read in time.
+    pub(crate) target: Option<&'a str>,
+    pub(crate) outcome: Outcome,
+    /// None if the run was abandoned.
+    pub(crate) engine: Option<&'static str>,
+    pub(crate) evidence: Option<Evidence<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Outcome {
+    Sat,
+    Unsat,
+    Unsafe { depth: usize },
+    Safe,
+    Unknown(Reason),
+}
+
+pub(crate) enum Evidence<'a> {
+    Model {
+        columns: &'a [Column],
+        values: &'a [Value],
+    },
+    Trace {
+        columns: &'a [Column],
+        states: &'a [Vec<Value>],
+        /// A `define-fun` for each uninterpreted function.
+        functions: Vec<String>,
+    },
+    Invariant {
+        formula: String,
+        k: usize,
+    },
+}
+
+impl Outcome {
+    /// The `verdict` of JSON.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Sat => "sat",
+            Self::Unsat => "unsat",
+            Self::Unsafe { .. } => "unsafe",
+            Self::Safe => "safe",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+}

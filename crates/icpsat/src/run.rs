@@ -1,0 +1,126 @@
+//! One run of the command: an input is read, its questions are answered, and the answers are printed.
+//!
+//! Searches end by themselves at the deadline or the interrupt, but reading and rewriting do not look at
+//! either. So another thread may [abandon](Run::abandon) the run at any moment.
+
+use std::io::{self, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use icpsat_solver::Statistics;
+use icpsat_syntax::{Diagnostic, hys, vmt};
+use icpsat_term::Terms;
+
+use crate::output::Console;
+use crate::script::{answer_file, answer_pipe};
+use crate::system::{self, InterpolantFile};
+use crate::{Error, Input, Language, Limits, Options, Script, formula};
+
+/// Called when all is printed, with the work done.
+pub(crate) type Finish<'a> = &'a (dyn Fn(Statistics) + Sync);
+
+/// A run on one input. Its clock starts when it is made.
+pub struct Run {
+    pub(crate) input: Input,
+    pub(crate) options: Options,
+    pub(crate) limits: Limits,
+    console: Mutex<Console>,
+}
+
+impl Run {
+    /// A run that writes its answers to one stream, and warnings, progress and counters to another.
+    pub fn new(
+        input: Input,
+        options: Options,
+        answers: impl Write + Send + 'static,
+        remarks: impl Write + Send + 'static,
+    ) -> Self {
+        let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let console = Console::new(options.style, Box::new(answers), Box::new(remarks));
+        Self { input, options, limits: Limits { deadline, ..Limits::default() }, console: console.into() }
+    }
+
+    /// Its deadline and its interrupt.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Reads the input and prints the answers.
+    ///
+    /// A successful run calls `done` when all is printed and before it frees its memory, which can take
+    /// seconds. A process may exit there.
+    pub fn execute(&self, done: impl Fn() + Sync) -> Result<(), Error> {
+        self.options.validate(&self.input)?;
+        let finish = |statistics| {
+            self.console().statistics(statistics);
+            done();
+        };
+        match self.options.language.map_or_else(|| self.input.language(), Ok)? {
+            Language::SmtLib => self.answer_script(&finish),
+            language => self.answer_problem(language, &finish),
+        }
+    }
+
+    /// Prints every question that is still open as unknown. The run prints nothing afterwards.
+    pub fn abandon(&self) -> Result<(), Error> {
+        self.console().close(self.limits.exhaustion())
+    }
+
+    pub(crate) fn console(&self) -> MutexGuard<'_, Console> {
+        self.console.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The refusal of the input.
+    pub(crate) fn refuse(&self, diagnostic: &Diagnostic, source: &str) -> Error {
+        Error::Input(diagnostic.render(&self.input.name(), source))
+    }
+
+    fn answer_script(&self, finish: Finish<'_>) -> Result<(), Error> {
+        self.without_targets()?;
+        if self.options.style.json || self.options.style.evidence {
+            self.console().warn(|| "warning: --json and -v have no effect on an SMT-LIB script".to_owned());
+        }
+        let mut script = Script::new(self.options.solver(), self.limits.clone());
+        match self.input {
+            Input::File(_) => answer_file(self, &mut script)?,
+            Input::Standard => answer_pipe(self, &mut script, io::stdin().lock())?,
+        }
+        finish(script.statistics());
+        Ok(())
+    }
+
+    fn answer_problem(&self, language: Language, finish: Finish<'_>) -> Result<(), Error> {
+        self.console().expect_verdicts(self.options.targets.iter().map(String::as_str));
+        let mut terms = Terms::default();
+        match self.read_problem(language, &mut terms)? {
+            hys::Problem::System(system) => system::answer(self, language, terms, &system, finish),
+            hys::Problem::Formula(formula) => {
+                self.without_targets()?;
+                formula::answer(self, &mut terms, &formula).map(finish)
+            }
+        }
+    }
+
+    fn read_problem(&self, language: Language, terms: &mut Terms) -> Result<hys::Problem, Error> {
+        let (source, mut warnings) = (self.input.read()?, Vec::new());
+        let problem = match language {
+            Language::Hys => hys::read(&source, terms, &mut warnings),
+            _ => vmt::read(&source, terms).map(hys::Problem::System),
+        };
+        for warning in warnings {
+            self.console().warn(|| warning.render(&self.input.name(), &source));
+        }
+        self.console().note_input_read();
+        problem.map_err(|diagnostic| self.refuse(&diagnostic, &source))
+    }
+
+    /// Honours the options about targets, for an input that has none.
+    fn without_targets(&self) -> Result<(), Error> {
+        if let Some(name) = self.options.targets.first() {
+            let input = self.input.name();
+            return Err(Error::Usage(format!("{input} has no target {name:?}: only a system has targets")));
+        }
+        // Interpolants of an earlier run must not pass for those of this one.
+        self.options.interpolants.iter().try_for_each(|path| InterpolantFile::empty(path))
+    }
+}

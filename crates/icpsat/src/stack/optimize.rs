@@ -1,0 +1,86 @@
+//! The least or greatest value of a term, by a search over its ranks.
+//!
+//! The ranks that are still open are better than the model in hand, and all that are better still have
+//! been refuted. A query asks for the better half of them. After a refutation it asks for all of them,
+//! since the model in hand is then often the best, and bisection would prove that once for every bit.
+
+use icpsat_num::{Interval, Rank, Scale, Signedness};
+use icpsat_solver::{Answer, Bound, Budget, Unknown};
+use icpsat_term::{Model, Term, Terms};
+
+use super::Stack;
+use crate::Error;
+
+/// A term to make small or large. `-0` is less than `+0`, and NaN is worse than any number.
+#[derive(Clone, Copy, Debug)]
+pub struct Objective {
+    /// The term.
+    pub term: Term,
+    /// How it is read, if it is a vector.
+    pub signedness: Signedness,
+    /// Whether greater is better.
+    pub maximize: bool,
+}
+
+/// The end of an optimisation.
+#[derive(Clone, Debug)]
+pub struct Optimum {
+    /// The best model that was found.
+    pub model: Model,
+    /// Why a better one may exist, if one may.
+    pub doubt: Option<Unknown>,
+}
+
+impl Stack {
+    /// Improves a model of the assertions and assumptions: for the first objective, then among the best
+    /// for the second, and so on.
+    pub fn optimize(
+        &mut self,
+        terms: &mut Terms,
+        assumptions: &[Term],
+        objectives: &[Objective],
+        mut model: Model,
+        budget: &mut Budget,
+    ) -> Result<Optimum, Error> {
+        let mut settled = assumptions.to_vec();
+        for &objective in objectives {
+            let Some(scale) = Scale::of(terms.sort(objective.term), objective.signedness) else {
+                return Ok(Optimum { model, doubt: Some(Unknown::Incomplete) });
+            };
+            let within = |terms: &mut Terms, ranks| {
+                Vec::from_iter(Bound::around(objective.term, scale, ranks).map(|bound| bound.formula(terms)))
+            };
+            // Seen through this mirror, less is always better.
+            let mirror = |ranks: Interval| if objective.maximize { !ranks } else { ranks };
+            let reached = |terms: &Terms, model: &Model| {
+                Interval::point(scale.rank(&model.value(terms, objective.term)))
+            };
+
+            let numbers = if let Scale::Float(format) = scale { format.numbers() } else { scale.range() };
+            let (mut open, mut asks_for_all) = (mirror(numbers), false);
+            loop {
+                let best = reached(terms, &model);
+                if numbers.contains(best.lo) {
+                    open = open.meet(below(mirror(best)));
+                }
+                if open.is_empty() {
+                    settled.extend(within(terms, best));
+                    break;
+                }
+                let asked = if asks_for_all { open } else { Interval::new(open.lo, open.middle()) };
+                let query = [settled.clone(), within(terms, mirror(asked))].concat();
+                match self.check_incrementally(terms, &query, budget)? {
+                    Answer::Sat(better) => (model, asks_for_all) = (better, false),
+                    Answer::Unsat => (open, asks_for_all) = (open.meet(!below(!asked)), true),
+                    Answer::Unknown(unknown) => return Ok(Optimum { model, doubt: Some(unknown) }),
+                }
+            }
+        }
+        Ok(Optimum { model, doubt: None })
+    }
+}
+
+/// The ranks below those of a non-empty interval.
+fn below(ranks: Interval) -> Interval {
+    if ranks.lo == Rank::MIN { Interval::EMPTY } else { Interval::at_most(ranks.lo.previous()) }
+}

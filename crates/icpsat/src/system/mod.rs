@@ -1,0 +1,101 @@
+//! Systems: the targets that were asked for are decided, and each is printed as soon as it is known.
+
+mod interpolants;
+mod targets;
+mod witnesses;
+
+use icpsat_reach::{Interpolant, Observer, Report, Settings, Verdict, decide};
+use icpsat_solver::Statistics;
+use icpsat_term::{System, Target, Terms};
+
+pub(crate) use interpolants::InterpolantFile;
+use witnesses::Witnesses;
+
+use crate::output::{Finding, Outcome};
+use crate::run::Finish;
+use crate::{Error, Language, Run};
+
+/// Decides the targets that the options name, and prints their verdicts.
+pub(crate) fn answer(
+    run: &Run,
+    language: Language,
+    terms: Terms,
+    system: &System,
+    finish: Finish<'_>,
+) -> Result<(), Error> {
+    let options = &run.options;
+    let targets = targets::select(&system.targets, &options.targets, &run.input.name())?;
+    run.console().expect_verdicts(targets.iter().map(|target| target.name.as_str()));
+    let create = |path| InterpolantFile::create(path, &terms, system);
+    let in_hys = language == Language::Hys && !options.style.json;
+    let mut printer = Printer {
+        run,
+        finish,
+        witnesses: options.style.evidence.then(|| Witnesses::new(&terms, system, in_hys)),
+        interpolants: options.interpolants.as_deref().map(create).transpose()?,
+        failure: None,
+    };
+    let settings = Settings { keep_traces: options.style.evidence, ..options.settings.clone() };
+    let statistics = decide(terms, system, &targets, &settings, &run.limits.budget(), &mut printer)?;
+    if let Some(failure) = printer.failure {
+        return Err(failure);
+    }
+    if options.style.statistics {
+        finish(statistics);
+    }
+    Ok(())
+}
+
+struct Printer<'a> {
+    run: &'a Run,
+    finish: Finish<'a>,
+    witnesses: Option<Witnesses>,
+    interpolants: Option<InterpolantFile>,
+    /// The first failure to write, which ends the run.
+    failure: Option<Error>,
+}
+
+impl Printer<'_> {
+    fn attempt(&mut self, write: impl FnOnce(&mut Self) -> Result<(), Error>) {
+        if self.failure.is_none()
+            && let Err(error) = write(self)
+        {
+            self.failure = Some(error);
+            self.run.limits.interrupt.raise();
+        }
+    }
+
+    fn print(&self, Report { target, verdict, engine }: Report<'_>) -> Result<(), Error> {
+        let outcome = match verdict {
+            Verdict::Unsafe { depth, .. } => Outcome::Unsafe { depth },
+            Verdict::Safe(_) => Outcome::Safe,
+            Verdict::Unknown(open) => Outcome::Unknown(self.run.limits.explain_target(open)),
+        };
+        let evidence = self.witnesses.as_ref().and_then(|witnesses| witnesses.of(&verdict));
+        let finding = Finding { target: Some(&target.name), outcome, engine: Some(engine), evidence };
+        self.run.console().report(&finding)?;
+        // The counters come only when the engines have been freed, so only a run that prints them waits.
+        if !self.run.options.style.statistics && self.run.console().is_complete() {
+            (self.finish)(Statistics::default());
+        }
+        Ok(())
+    }
+}
+
+impl Observer for Printer<'_> {
+    fn report(&mut self, report: Report<'_>) {
+        self.attempt(|this| this.print(report));
+    }
+
+    fn interpolant(&mut self, interpolant: Interpolant<'_>) {
+        self.attempt(|this| {
+            this.interpolants.as_mut().map_or(Ok(()), |file| file.add(this.run, interpolant))
+        });
+    }
+
+    fn progress(&mut self, target: &Target, engine: &'static str, depth: usize) {
+        if self.run.options.style.progress {
+            self.run.console().progress(&target.name, engine, depth);
+        }
+    }
+}
