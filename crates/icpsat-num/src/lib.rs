@@ -4,15 +4,18 @@
 //! the other crates are tested against it.
 
 mod arithmetic;
+mod array;
 mod bitvec;
 mod decimal;
 mod float;
 mod format;
 mod op;
+mod ordinal;
 mod rank;
 mod rounding;
 mod value;
 
+pub use array::{Array, ArraySort};
 pub use bitvec::{BitVec, Signedness};
 pub use dashu_int::{IBig, UBig};
 pub use dashu_ratio::RBig;

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{BitVec, Float, Format, RoundingMode, Signedness, Sort, Value};
+use crate::{Array, ArraySort, BitVec, Float, Format, RoundingMode, Signedness, Sort, Value};
 
 /// An operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -100,6 +100,13 @@ pub enum Op {
     FromBits(Format),
     /// The encoding of a float; for NaN the positive quiet one.
     ToBits,
+
+    /// The element of an array at an index.
+    Select,
+    /// An array with the element at an index replaced.
+    Store,
+    /// The array that has the operand at every index.
+    ConstArray(ArraySort),
 }
 
 impl Op {
@@ -112,6 +119,11 @@ impl Op {
         match (self, operands) {
             (Ite, &[Bool, then, otherwise]) if then == otherwise => Some(then),
             (Concat, &[Bv(high), Bv(low)]) => vector(high + low),
+            (Select, &[Sort::Array(sort), index]) if index == sort.index() => Some(sort.element()),
+            (Store, &[Sort::Array(sort), index, element]) if ArraySort::new(index, element) == Some(sort) => {
+                Some(operands[0])
+            }
+            (ConstArray(sort), &[element]) if element == sort.element() => Some(Sort::Array(sort)),
             _ if !alike => None,
             (Not, [Bool])
             | (And | Or, [] | [Bool, ..])
@@ -198,6 +210,14 @@ impl Op {
             (FpToInt(signedness, width, mode), [Fp(a)]) => a.to_integer(signedness, width, mode).into(),
             (FromBits(format), [Bv(a)]) => Float::from_bits(format, a).into(),
             (ToBits, [Fp(a)]) => a.to_bits().into(),
+
+            (Select, [Value::Array(array), index]) => array.get(index).clone(),
+            (Store, &[Value::Array(array), index, element]) => {
+                let mut array = array.clone();
+                array.set(index, element.clone());
+                array.into()
+            }
+            (ConstArray(sort), &[element]) => Array::constant(sort, element.clone()).into(),
             _ => panic!("{self:?} does not apply to {operands:?}"),
         }
     }

@@ -179,6 +179,7 @@ impl Scale {
             Sort::Mode => Self::Mode,
             Sort::BitVec(width) => Self::Integer(signedness, width),
             Sort::Float(format) => Self::Float(format),
+            Sort::Array(_) => return None,
         })
     }
 
@@ -222,6 +223,7 @@ impl Scale {
             Value::Mode(mode) => Rank(*mode as i64),
             Value::BitVec(vector) => self.wrap(vector.to_u64().into()),
             Value::Float(float) => float.rank(),
+            Value::Array(_) => unreachable!("arrays have no scale"),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Sorts and their values.
 
-use crate::{BitVec, Float, Format, RoundingMode};
+use crate::{Array, ArraySort, BitVec, Float, Format, RoundingMode};
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -13,16 +13,19 @@ pub enum Sort {
     BitVec(u32),
     /// Floats of this format.
     Float(Format),
+    /// Arrays. All other sorts are scalar.
+    Array(ArraySort),
 }
 
 impl Sort {
-    /// The value that stands in where any will do: false, nearest-even or zero.
+    /// The value that stands in where any will do: false, nearest-even, zero, or an array of those.
     pub fn default_value(self) -> Value {
         match self {
             Self::Bool => Value::Bool(false),
             Self::Mode => Value::Mode(RoundingMode::NearestEven),
             Self::BitVec(width) => Value::BitVec(BitVec::zero(width)),
             Self::Float(format) => Value::Float(Float::zero(format, false)),
+            Self::Array(sort) => Array::constant(sort, sort.element().default_value()).into(),
         }
     }
 
@@ -32,17 +35,24 @@ impl Sort {
             Self::Bool | Self::Mode => true,
             Self::BitVec(width) => width <= u64::BITS,
             Self::Float(format) => Format::DOUBLE.includes(format),
+            Self::Array(_) => false,
         }
     }
 
-    /// The number of bits that encode a value.
+    /// The number of bits that encode a value; zero for arrays, which have no encoding.
     pub fn width(self) -> u32 {
         match self {
             Self::Bool => 1,
             Self::Mode => 3,
             Self::BitVec(width) => width,
             Self::Float(format) => format.width(),
+            Self::Array(_) => 0,
         }
+    }
+
+    /// The sorts of the indices and elements, if this is a sort of arrays.
+    pub fn array(self) -> Option<ArraySort> {
+        if let Self::Array(sort) = self { Some(sort) } else { None }
     }
 
     /// The format, if this is a sort of floats.
@@ -62,6 +72,8 @@ pub enum Value {
     BitVec(BitVec),
     /// A float.
     Float(Float),
+    /// An array.
+    Array(Array),
 }
 
 impl Value {
@@ -72,6 +84,7 @@ impl Value {
             Self::Mode(_) => Sort::Mode,
             Self::BitVec(vector) => Sort::BitVec(vector.width()),
             Self::Float(float) => Sort::Float(float.format()),
+            Self::Array(array) => Sort::Array(array.sort()),
         }
     }
 
@@ -83,6 +96,11 @@ impl Value {
     /// The bit-vector, if this is one.
     pub fn as_bitvec(&self) -> Option<&BitVec> {
         if let Self::BitVec(vector) = self { Some(vector) } else { None }
+    }
+
+    /// The array, if this is one.
+    pub fn as_array(&self) -> Option<&Array> {
+        if let Self::Array(array) = self { Some(array) } else { None }
     }
 
     /// The float, if this is one.
@@ -106,6 +124,12 @@ impl From<RoundingMode> for Value {
 impl From<BitVec> for Value {
     fn from(value: BitVec) -> Self {
         Self::BitVec(value)
+    }
+}
+
+impl From<Array> for Value {
+    fn from(value: Array) -> Self {
+        Self::Array(value)
     }
 }
 

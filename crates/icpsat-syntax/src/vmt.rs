@@ -19,9 +19,9 @@ pub fn read(source: &str, terms: &mut Terms) -> Result<System, Diagnostic> {
         if command == Command::Exit {
             break;
         }
-        parts
-            .command(command)
-            .map_err(|message| Diagnostic::error(next_token(source, end)..position, message))?;
+        let outcome =
+            if terms.has_arrays() { Err("arrays are not supported in VMT") } else { parts.command(command) };
+        outcome.map_err(|message| Diagnostic::error(next_token(source, end)..position, message))?;
         for annotation in std::mem::take(&mut parts.reader.annotations) {
             parts.annotation(terms, source, &annotation)?;
         }

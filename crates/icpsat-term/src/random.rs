@@ -1,7 +1,7 @@
 //! Seeded random values and terms, and enumeration of small sorts, for tests.
 
 use fastrand::Rng;
-use icpsat_num::{BitVec, Float, Format, Op, RoundingMode, Scale, Signedness, Sort, UBig, Value};
+use icpsat_num::{Array, BitVec, Float, Format, Op, RoundingMode, Scale, Signedness, Sort, UBig, Value};
 
 use crate::{Model, Term, Terms};
 
@@ -12,6 +12,15 @@ pub fn seeds(count: u64) -> std::ops::Range<u64> {
 
 /// Every value of a small sort.
 pub fn all_values(sort: Sort) -> Vec<Value> {
+    if let Sort::Array(sort) = sort {
+        let elements = all_values(sort.element());
+        let start = Array::constant(sort, sort.element().default_value());
+        return all_values(sort.index()).iter().fold(vec![start.into()], |arrays, index| {
+            let stores =
+                |array| elements.iter().map(move |element| Op::Store.apply(&[array, index, element]));
+            arrays.iter().flat_map(stores).collect()
+        });
+    }
     let scale = Scale::of(sort, Signedness::Unsigned).expect("a narrow sort");
     scale.range().ranks().map(|rank| scale.value(rank)).collect()
 }
@@ -37,6 +46,13 @@ pub fn value(rng: &mut Rng, sort: Sort) -> Value {
         Sort::Bool => rng.bool().into(),
         Sort::Mode => pick(rng, &RoundingMode::ALL).into(),
         Sort::BitVec(width) => bits(rng, width).into(),
+        Sort::Array(sort) => {
+            let mut array = Array::constant(sort, value(rng, sort.element()));
+            for _ in 0..rng.u8(..4) {
+                array.set(&value(rng, sort.index()), value(rng, sort.element()));
+            }
+            array.into()
+        }
         Sort::Float(format) => {
             let negative = rng.bool();
             let float = match rng.u8(..16) {
@@ -80,6 +96,7 @@ pub fn all_applications(sorts: &[Sort]) -> Vec<(Op, Vec<Sort>)> {
     for &a in sorts {
         lists.extend([vec![a], vec![a; 3]]);
         lists.extend(sorts.iter().map(|&b| vec![a, b]));
+        lists.extend(a.array().map(|sort| vec![a, sort.index(), sort.element()]));
         lists.extend((a != Sort::Bool).then(|| vec![Sort::Bool, a, a]));
     }
     let fits = |op: Op, list: &[Sort]| op.result_sort(list).is_some_and(|result| sorts.contains(&result));
@@ -96,6 +113,9 @@ fn all_operators(sorts: &[Sort]) -> Vec<Op> {
     let mut ops = vec![Not, And, Or, Ite, Eq, BvNot, BvAnd, BvOr, BvXor, BvAdd, BvSub, BvMul, BvShl, Concat];
     ops.extend([FpNeg, FpAbs, FpRem, FpMin, FpMax, FpLe, FpLt, FpEq, FpIsNegative, ToBits]);
     ops.extend(formats.iter().map(|&format| FromBits(format)));
+    ops.extend(
+        sorts.iter().filter_map(|sort| sort.array()).flat_map(|sort| [Select, Store, ConstArray(sort)]),
+    );
     for &width in &widths {
         ops.extend([0, 1, 3, width].map(|low| Extract { high: low + width - 1, low }));
     }

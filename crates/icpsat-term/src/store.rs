@@ -6,9 +6,10 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-use icpsat_num::{Op, Sort, Value};
+use icpsat_num::{Array, Op, Sort, Value};
 use smallvec::SmallVec;
 
+use crate::rewrite::StoreRuns;
 use crate::{IdVec, id};
 
 id!(
@@ -32,7 +33,7 @@ impl Term {
 /// What a term is, apart from its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind<'a> {
-    /// A constant.
+    /// A constant, which is never an array.
     Constant(&'a Value),
     /// A variable, with its name. Two variables may have the same name.
     Variable(&'a str),
@@ -78,6 +79,8 @@ pub struct Terms {
     constants: HashMap<Value, Term>,
     names: IdVec<NameId, Box<str>>,
     signatures: IdVec<Function, Signature>,
+    has_arrays: bool,
+    pub(crate) store_runs: StoreRuns,
 }
 
 impl Default for Terms {
@@ -90,6 +93,8 @@ impl Default for Terms {
             constants: HashMap::new(),
             names: IdVec::default(),
             signatures: IdVec::default(),
+            has_arrays: false,
+            store_runs: StoreRuns::default(),
         };
         terms.constant(false);
         terms.constant(true);
@@ -108,16 +113,30 @@ impl Terms {
         self.nodes.len()
     }
 
-    /// The constant with this value.
+    /// The constant with this value; for an array, stores of constants on a constant array.
     pub fn constant(&mut self, value: impl Into<Value>) -> Term {
-        *self.constants.entry(value.into()).or_insert_with_key(|value| {
+        let value = value.into();
+        if let Value::Array(array) = &value {
+            return self.array_of_constants(array);
+        }
+        *self.constants.entry(value).or_insert_with_key(|value| {
             let head = Head::Constant(self.values.push(value.clone()));
             self.nodes.push(Node { head, sort: value.sort(), operands: SmallVec::new() })
         })
     }
 
+    fn array_of_constants(&mut self, array: &Array) -> Term {
+        let default = self.constant(array.default().clone());
+        let start = self.apply(Op::ConstArray(array.sort()), &[default]);
+        array.exceptions().fold(start, |below, (index, element)| {
+            let operands = [below, self.constant(index), self.constant(element.clone())];
+            self.apply(Op::Store, &operands)
+        })
+    }
+
     /// A new variable, different from all others whatever its name.
     pub fn variable(&mut self, name: impl Into<Box<str>>, sort: Sort) -> Term {
+        self.has_arrays |= sort.array().is_some();
         let head = Head::Variable(self.names.push(name.into()));
         self.nodes.push(Node { head, sort, operands: SmallVec::new() })
     }
@@ -151,6 +170,7 @@ impl Terms {
     }
 
     fn intern(&mut self, head: Head, sort: Sort, operands: &[Term]) -> Term {
+        self.has_arrays |= sort.array().is_some();
         let Self { nodes, hasher, applications, .. } = self;
         let entry = applications.entry(
             hasher.hash_one((head, operands)),
@@ -206,6 +226,11 @@ impl Terms {
     #[inline]
     pub fn is_variable(&self, term: Term) -> bool {
         matches!(self.nodes[term].head, Head::Variable(_))
+    }
+
+    /// Whether any term is an array.
+    pub fn has_arrays(&self) -> bool {
+        self.has_arrays
     }
 
     /// Whether any function has been declared.

@@ -91,6 +91,7 @@ impl Relation {
             BvAnd | BvOr | BvXor => self.shave(bitwise::image, cell, position),
             FpFma(_) | FpRem | FpMin | FpMax => self.shave(irregular::image, cell, position),
             Not | And | Or => unreachable!("connectives are clauses"),
+            Select | Store | ConstArray(_) => unreachable!("arrays are lowered before the search"),
         }
     }
 

@@ -10,7 +10,7 @@ use super::macros::MAX_EXPANSION;
 use super::operator::{Class, MAX_DISTINCT, Operator};
 use super::reader::Parser;
 use super::symbols::{Meaning, NameId, Operand};
-use super::{Result, Type, bitvec, float, literal};
+use super::{Result, Type, array, bitvec, float, literal};
 use crate::Diagnostic;
 
 /// A message lists the sorts of at most this many operands.
@@ -24,6 +24,8 @@ pub(super) enum Head {
     Theory(Operator),
     /// A declared or defined function with arguments.
     Script(NameId),
+    /// `(as const sort)`.
+    ConstArray(Type),
 }
 
 impl Parser<'_> {
@@ -33,6 +35,11 @@ impl Parser<'_> {
                 .apply_operator(operator, operands)
                 .ok_or_else(|| self.mismatch(word, &operator.expectation(), operands)),
             Head::Script(name) => self.call(name, word, operands),
+            Head::ConstArray(sort) => {
+                let (carrier, element) = array::constant_sort(word, sort)?;
+                let operands = self.arguments(word, &[element], operands)?;
+                Ok(Operand::new(self.terms.apply(Op::ConstArray(carrier), &operands), sort))
+            }
         }
     }
 
@@ -74,6 +81,8 @@ impl Parser<'_> {
                 let otherwise = otherwise.of_sort(terms, sort)?;
                 Operand::new(terms.try_apply(Op::Ite, &[condition, then, otherwise])?, sort)
             }
+            (Operator::Select, &[a, index]) => array::select(terms, a, index)?,
+            (Operator::Store, &[a, index, element]) => array::store(terms, a, index, element)?,
             (Operator::Equal, [_, _, ..]) => {
                 let operands = alike(terms, operands)?;
                 Plain(chain(terms, &operands, |terms, a, b| terms.apply(Op::Eq, &[a, b])))

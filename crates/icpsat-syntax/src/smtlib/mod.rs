@@ -20,6 +20,7 @@
 //! ```
 
 mod apply;
+mod array;
 mod bitvec;
 mod command;
 mod float;

@@ -5,6 +5,7 @@
 use icpsat_num::Value;
 use icpsat_term::{Function, Functions, Model, Term, Terms};
 
+use super::array::array_text;
 use super::{Declaration, DeclaredFunction, Reader, Type, symbol_text, value_text};
 
 impl Reader {
@@ -14,6 +15,15 @@ impl Reader {
             (Type::Declared(declared), Value::BitVec(element)) => {
                 let name = format!("@{}_{}", self.sort_names[declared], element.unsigned());
                 format!("(as {} {})", symbol_text(&name), self.sort_text(sort))
+            }
+            (Type::Array(..), Value::Array(array)) => {
+                let [index, element] = sort.parts().expect("a type of arrays");
+                array_text(
+                    array,
+                    &self.sort_text(sort),
+                    |it| self.value_text(index, it),
+                    |it| self.value_text(element, it),
+                )
             }
             _ => value_text(value),
         }

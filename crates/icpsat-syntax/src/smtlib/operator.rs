@@ -78,6 +78,9 @@ pub(super) enum Operator {
     ToInteger(Signedness, u32),
     Encoding,
 
+    Select,
+    Store,
+
     Negative,
     Ratio,
 }
@@ -102,6 +105,8 @@ impl Operator {
             "ite" => Self::Ite,
             "concat" => Self::Concat,
             "fp" => Self::Fields,
+            "select" => Self::Select,
+            "store" => Self::Store,
             "-" => Self::Negative,
             "/" => Self::Ratio,
             _ => return None,
@@ -219,6 +224,8 @@ impl Operator {
             ),
             Self::UnsignedToFloat(_) => "a rounding mode and a bit-vector".to_owned(),
             Self::Encoding => Class::Float.one().to_owned(),
+            Self::Select => "an array and an index of its sort".to_owned(),
+            Self::Store => "an array, and an index and an element of its sorts".to_owned(),
             Self::Negative => "one number".to_owned(),
             Self::Ratio => format!("a number and a non-zero one, for a result of up to {MAX_DIGITS} digits"),
         }

@@ -6,6 +6,7 @@
 use icpsat_num::{RBig, Sort};
 use icpsat_term::{IdVec, Term, Terms};
 
+use super::array::array_sort_text;
 use super::float::Unspecified;
 use super::lexer::{Cursor, Token};
 use super::literal::NumberId;
@@ -148,6 +149,10 @@ impl Reader {
         match sort {
             Type::Plain(sort) => sort_text(sort),
             Type::Declared(sort) => symbol_text(&self.sort_names[sort]),
+            Type::Array(..) => {
+                let [index, element] = sort.parts().expect("a type of arrays");
+                array_sort_text(&self.sort_text(index), &self.sort_text(element))
+            }
         }
     }
 }

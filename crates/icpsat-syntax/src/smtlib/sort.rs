@@ -3,10 +3,11 @@
 //! A script can tell apart sorts that the store of terms cannot, so the reader checks [`Type`]s itself.
 
 use hashbrown::HashMap;
-use icpsat_num::{BitVec, Format, Sort};
+use icpsat_num::{ArraySort, BitVec, Format, Sort};
 use icpsat_term::id;
 
 use super::Result;
+use super::array::NESTED;
 use super::lexer::{Cursor, Token, Word};
 use super::reader::Parser;
 
@@ -26,6 +27,8 @@ pub enum Type {
     Plain(Sort),
     /// An uninterpreted sort.
     Declared(DeclaredSort),
+    /// Arrays with this carrier, whose indices or elements, or both, are of these uninterpreted sorts.
+    Array(ArraySort, [Option<DeclaredSort>; 2]),
 }
 
 impl Type {
@@ -34,15 +37,38 @@ impl Type {
         match self {
             Self::Plain(sort) => sort,
             Self::Declared(_) => CARRIER,
+            Self::Array(carrier, _) => Sort::Array(carrier),
         }
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Leaf {
+    Known(Type),
+    Parameter(usize),
 }
 
 /// A sort within a `define-sort`.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Template {
-    Known(Type),
-    Parameter(usize),
+    Leaf(Leaf),
+    /// Arrays whose indices or elements are of a parameter's sort.
+    Array(Leaf, Leaf),
+}
+
+impl Template {
+    fn known(sort: Type) -> Self {
+        Self::Leaf(Leaf::Known(sort))
+    }
+
+    /// Arrays from `index` to `element`, unless that nests arrays.
+    fn array(index: Self, element: Self) -> Option<Self> {
+        let (Self::Leaf(index), Self::Leaf(element)) = (index, element) else { return None };
+        match (index, element) {
+            (Leaf::Known(index), Leaf::Known(element)) => Type::array(index, element).map(Self::known),
+            _ => Some(Self::Array(index, element)),
+        }
+    }
 }
 
 /// What the name of a sort stands for.
@@ -54,16 +80,22 @@ pub(super) struct SortDefinition {
 
 impl SortDefinition {
     pub(super) fn known(sort: Type) -> Self {
-        Self { arity: 0, body: Template::Known(sort) }
+        Self { arity: 0, body: Template::known(sort) }
     }
 
     fn apply(self, word: &Word, arguments: &[Template]) -> Result<Template> {
+        let fill = |leaf| match leaf {
+            Leaf::Parameter(position) if self.arity > 0 => arguments[position],
+            _ => Template::Leaf(leaf),
+        };
         match self.body {
             _ if arguments.len() != self.arity => {
                 Err(word.error(format!("has arity {}, not {}", self.arity, arguments.len())))
             }
-            Template::Parameter(position) if self.arity > 0 => Ok(arguments[position]),
-            body => Ok(body),
+            Template::Leaf(leaf) => Ok(fill(leaf)),
+            Template::Array(index, element) => {
+                Template::array(fill(index), fill(element)).ok_or_else(|| word.error(NESTED))
+            }
         }
     }
 }
@@ -71,8 +103,8 @@ impl SortDefinition {
 impl Parser<'_> {
     pub(super) fn sort(&mut self) -> Result<Type> {
         match self.template(&HashMap::new())? {
-            Template::Known(sort) => Ok(sort),
-            Template::Parameter(_) => unreachable!("no parameter is in scope"),
+            Template::Leaf(Leaf::Known(sort)) => Ok(sort),
+            _ => unreachable!("no parameter is in scope"),
         }
     }
 
@@ -82,11 +114,13 @@ impl Parser<'_> {
         loop {
             let is_list = self.cursor.eat(Token::Open);
             let mut sort = if is_list && self.cursor.eat(Token::Underscore) {
-                Template::Known(Type::Plain(self.cursor.indexed_sort()?))
+                Template::known(Type::Plain(self.cursor.indexed_sort()?))
             } else {
                 let word = self.cursor.symbol("a sort")?;
                 let definition = match parameters.get(word.text) {
-                    Some(&position) => SortDefinition { arity: 0, body: Template::Parameter(position) },
+                    Some(&position) => {
+                        SortDefinition { arity: 0, body: Template::Leaf(Leaf::Parameter(position)) }
+                    }
                     None => self.sort_definition(&word)?,
                 };
                 if is_list {
@@ -118,8 +152,14 @@ impl Parser<'_> {
             "Float32" => Sort::Float(Format::SINGLE),
             "Float64" => Sort::Float(Format::DOUBLE),
             "Float128" => Sort::Float(Format::QUAD),
-            "Array" | "Int" | "Real" | "String" => {
-                return Err(word.error("is not supported: expected `Bool`, a bit-vector or a float sort"));
+            "Array" => {
+                let body = Template::Array(Leaf::Parameter(0), Leaf::Parameter(1));
+                return Ok(SortDefinition { arity: 2, body });
+            }
+            "Int" | "Real" | "String" => {
+                return Err(
+                    word.error("is not supported: expected `Bool`, a bit-vector, a float or an array sort")
+                );
             }
             _ => return Err(word.error("is not a known sort")),
         };

@@ -11,7 +11,7 @@ use icpsat_num::{BitVec, Float, Format, Op, RoundingMode, Signedness, Sort};
 
 use super::float::limits;
 use super::text::{mode_text, with_format};
-use super::value_text;
+use super::{sort_text, value_text};
 
 /// The one local that is in scope of an operand. No variable may have this symbol.
 pub(super) const OUTER_LOCAL: &str = "?first";
@@ -115,6 +115,10 @@ impl Spelling {
             }
             (Op::ToBits, &[Sort::Float(format)]) => return Self::binding(&encoding(format)),
             (Op::FpToInt(..) | Op::ToBits, _) => unreachable!("the operand is a float"),
+
+            (Op::Select, _) => "select",
+            (Op::Store, _) => "store",
+            (Op::ConstArray(sort), _) => &format!("(as const {})", sort_text(Sort::Array(sort))),
         };
         Self::application(head)
     }

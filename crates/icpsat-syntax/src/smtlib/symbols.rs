@@ -26,6 +26,8 @@ pub(super) enum Operand {
     Plain(Term),
     /// A vector that carries an element of a declared sort.
     Element(Term, DeclaredSort),
+    /// An array whose indices or elements are of declared sorts.
+    Array(Term, [Option<DeclaredSort>; 2]),
     /// A rational constant, which only `to_fp` takes.
     Number(NumberId),
 }
@@ -35,6 +37,7 @@ impl Operand {
         match sort {
             Type::Plain(_) => Self::Plain(term),
             Type::Declared(sort) => Self::Element(term, sort),
+            Type::Array(_, declared) => Self::Array(term, declared),
         }
     }
 
@@ -43,6 +46,7 @@ impl Operand {
         match self {
             Self::Plain(term) => Some((term, Type::Plain(terms.sort(term)))),
             Self::Element(term, sort) => Some((term, Type::Declared(sort))),
+            Self::Array(term, declared) => Some((term, Type::Array(terms.sort(term).array()?, declared))),
             Self::Number(_) => None,
         }
     }

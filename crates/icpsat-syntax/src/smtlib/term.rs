@@ -161,7 +161,19 @@ impl<'a> Parser<'a> {
             return self.head(start, is_list);
         }
         let (start, is_list) = (self.cursor.start(), self.cursor.eat(Token::Open));
-        let (head, word) = self.head(start, is_list)?;
+        let (head, word) = if is_list {
+            self.head(start, is_list)?
+        } else {
+            let word = self.cursor.symbol("a function")?;
+            match self.resolve_head(&word) {
+                Err(_) if word.text == "const" => {
+                    let sort = self.sort()?;
+                    self.cursor.close()?;
+                    return Ok((Head::ConstArray(sort), word));
+                }
+                head => (head?, word),
+            }
+        };
         stack.frames.push(Frame::Promise(word.clone(), self.sort()?));
         self.cursor.close()?;
         Ok((head, word))
@@ -217,7 +229,7 @@ impl<'a> Parser<'a> {
 fn unknown(word: &Word) -> Diagnostic {
     word.error(match word.text {
         "forall" | "exists" => "is not supported: formulas must be free of quantifiers",
-        "select" | "store" | "const" => "is not declared, and arrays are not supported",
+        "const" => "is not declared: a constant array is written `((as const sort) element)`",
         "+" | "*" | "<" | "<=" | ">" | ">=" | "div" | "mod" | "abs" | "to_real" | "to_int" | "fp.to_real"
         | "bv2nat" | "ubv_to_int" | "sbv_to_int" => {
             "is not declared, and integers and reals are not supported"

@@ -2,6 +2,7 @@
 
 use icpsat_num::{BitVec, Float, Format, RoundingMode, Sort, Value};
 
+use super::array::{array_sort_text, array_text};
 use super::lexer::{Cursor, Token};
 use super::literal::MODE_NAMES;
 
@@ -24,6 +25,7 @@ pub fn sort_text(sort: Sort) -> String {
         Sort::Mode => "RoundingMode".to_owned(),
         Sort::BitVec(width) => format!("(_ BitVec {width})"),
         Sort::Float(format) => with_format("FloatingPoint", format),
+        Sort::Array(sort) => array_sort_text(&sort_text(sort.index()), &sort_text(sort.element())),
     }
 }
 
@@ -37,6 +39,7 @@ pub fn value_text(value: &Value) -> String {
         }
         Value::BitVec(vector) => binary(vector),
         Value::Float(float) => float_text(float),
+        Value::Array(array) => array_text(array, &sort_text(value.sort()), value_text, value_text),
     }
 }
 

@@ -48,7 +48,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// The logic that has all that is written. In a larger one, names such as `abs` may be taken.
+    /// The logic that has all that is written, but for arrays. In a larger one, names such as `abs` may be taken.
     pub const LOGIC: &str = "QF_UFBVFP";
 
     /// A writer of terms that will be read beside the declarations of an input. It keeps names that start

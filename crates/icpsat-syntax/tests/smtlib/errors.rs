@@ -44,7 +44,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("(declare-const p Bool)", "p", "is already declared"),
     ("(declare-const true Bool)", "true", "is already declared"),
     ("(declare-const n Int)", "Int", "is not supported"),
-    ("(declare-const n (Array Bool Bool))", "Array", "is not supported"),
+    ("(declare-const n (Array Bool (Array Bool Bool)))", "Array", "is not supported"),
     ("(declare-const n Same)", "Same", "has arity 1, not 0"),
     ("(declare-const n (_ BitVec 0))", "0", "is not a width"),
     ("(declare-const n (_ BitVec 99999999999))", "99999999999", "too large"),

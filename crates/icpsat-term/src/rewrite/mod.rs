@@ -3,6 +3,7 @@
 //! A rewritten term has no `Or`, no operator over constants alone, and in a commutative operator the
 //! constant last. Each rule is a function that gives `None` where it does not apply.
 
+mod array;
 mod boolean;
 mod float;
 mod vector;
@@ -10,6 +11,7 @@ mod vector;
 use icpsat_num::{Op, Value};
 use smallvec::SmallVec;
 
+pub(crate) use self::array::StoreRuns;
 use crate::{Term, TermMap, Terms};
 
 /// How deeply one rule may call on others. Past it terms are built as they are, which bounds the stack.
@@ -53,6 +55,7 @@ impl Rewriter<'_> {
         self.boolean(op, operands)
             .or_else(|| self.float(op, operands))
             .or_else(|| self.vector(op, operands))
+            .or_else(|| self.array(op, operands))
             .or_else(|| self.lift_choice_of_constants(op, operands))
     }
 

@@ -21,7 +21,7 @@ impl Column {
             Value::Float(float) if hexadecimal && !float.is_nan() && !float.is_infinite() => fields(float),
             Value::Float(float) => float.to_string(),
             Value::BitVec(vector) => vector.integer(self.signedness).to_string(),
-            Value::Bool(_) | Value::Mode(_) => value_text(value),
+            Value::Bool(_) | Value::Mode(_) | Value::Array(_) => value_text(value),
         }
     }
 }

@@ -76,6 +76,7 @@ pub(super) fn application(op: Op, result: Type, operands: &[&Operand]) -> Result
         }
         FpAdd(_) | FpSub(_) | FpMul(_) | FpDiv(_) | FpFma(_) | FpSqrt(_) => return Err(other_rounding()),
         FpRem => return Err(Inexpressible("the IEEE remainder".to_owned())),
+        Select | Store | ConstArray(_) => return Err(Inexpressible("an array".to_owned())),
     })
 }
 
