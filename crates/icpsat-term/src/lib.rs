@@ -4,6 +4,7 @@
 //! and their models and traces are checked against the originals. Nothing here recurses over a term.
 
 mod build;
+pub mod circuit;
 mod index;
 pub mod lanes;
 mod model;
