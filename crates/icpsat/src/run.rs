@@ -16,6 +16,9 @@ use crate::script::{answer_file, answer_pipe};
 use crate::system::{self, InterpolantFile};
 use crate::{Error, Input, Language, Limits, Options, Script, formula};
 
+/// More warnings would bury the answers, and each takes a pass over the source to find its line.
+const SHOWN_WARNINGS: usize = 20;
+
 /// Called when all is printed, with the work done.
 pub(crate) type Finish<'a> = &'a (dyn Fn(Statistics) + Sync);
 
@@ -107,8 +110,12 @@ impl Run {
             Language::Hys => hys::read(&source, terms, &mut warnings),
             _ => vmt::read(&source, terms).map(hys::Problem::System),
         };
-        for warning in warnings {
+        for warning in warnings.iter().take(SHOWN_WARNINGS) {
             self.console().warn(|| warning.render(&self.input.name(), &source));
+        }
+        if warnings.len() > SHOWN_WARNINGS {
+            self.console()
+                .warn(|| format!("warning: only {SHOWN_WARNINGS} of {} warnings are shown", warnings.len()));
         }
         self.console().note_input_read();
         problem.map_err(|diagnostic| self.refuse(&diagnostic, &source))

@@ -1,0 +1,30 @@
+//! The library and the command, as their users meet them.
+
+mod cases;
+mod evidence;
+mod process;
+mod sequences;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A path from the root of the project.
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// A path for a file that a test writes.
+fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
+
+/// The command with these arguments, to be run in the folder of the cases.
+fn icpsat(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_icpsat"));
+    command.args(arguments.split_whitespace()).current_dir(in_project("tests"));
+    command
+}
+
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap()
+}

@@ -1,0 +1,5 @@
+(declare-const x Float32)
+(check-sat)
+(assert (fp.lt x y))
+(check-sat)
+(assert (fp.isNaN x)
