@@ -385,7 +385,8 @@ fn constants_and_squares_make_circuits_smaller() {
 
 #[test]
 fn the_estimate_bounds_the_size_closely() {
-    let floats = [(2, 2), (2, 30), (3, 5), (5, 11), (8, 24), (11, 53), (60, 4)].map(|(e, s)| float(e, s));
+    let floats =
+        [(2, 2), (2, 30), (3, 5), (4, 10), (5, 11), (8, 24), (11, 53), (60, 4)].map(|(e, s)| float(e, s));
     for (op, sorts) in applications(&[&floats[..], &[1, 4, 32, 65].map(Sort::BitVec)].concat()) {
         let mut network = Network::default();
         let words = Vec::from_iter(sorts.iter().map(|&sort| network.inputs(sort)));

@@ -33,7 +33,7 @@ pub fn size_estimate(op: Op, sorts: &[Sort]) -> u64 {
         FpAdd(_) | FpSub(_) => 2 * shifter(precision + 4) + 6 * width,
         FpMul(_) => 3 * square + 2 * shifter(precision + 2) + 2 * width,
         FpDiv(_) => 3 * square + 3 * shifter(precision + 2) + 6 * width,
-        FpFma(_) => 3 * square + 2 * shifter(2 * precision + 4) + 12 * width + 2 * FLAGS,
+        FpFma(_) => 3 * square + 2 * shifter(2 * precision + 4) + 15 * width + 2 * FLAGS,
         FpSqrt(_) => 3 * square / 2 + 2 * shifter(precision + 2) + 3 * width,
         FpRound(_) => 8 * width,
         FpRem => operand.format().map_or(0, remainder),
