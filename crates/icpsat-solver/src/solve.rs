@@ -1,8 +1,16 @@
 //! Deciding one conjunction, with the simplifications that an incremental solver cannot make.
+//!
+//! Independent components have a solver each. They take turns, so that a hard one cannot hide an easy
+//! one that has no model.
 
-use icpsat_term::{Simplified, Term, Terms};
+use std::collections::VecDeque;
 
-use crate::{Answer, Budget, Options, Solver, Statistics};
+use icpsat_term::{Model, Preprocessed, Term, Terms};
+
+use crate::{Answer, Budget, Options, Solver, Statistics, Unknown};
+
+/// The turn of a component, in ticks. Most components end within their first.
+const TURN: u64 = 2_000_000;
 
 /// Decides the conjunction of `formulas`, and adds the work done to `statistics`.
 pub fn solve(
@@ -12,14 +20,42 @@ pub fn solve(
     budget: &mut Budget,
     statistics: &mut Statistics,
 ) -> Answer {
-    let simplified = Simplified::new(terms, formulas, |_| true);
-    let formula = terms.all(&simplified.assertions);
-    let mut solver = Solver::new(options.clone());
-    solver.assert(terms, formula);
-    let mut answer = solver.check(terms, &[], budget);
-    *statistics += solver.statistics();
+    let preprocessed = Preprocessed::new(terms, formulas);
+    let mut waiting: VecDeque<_> = preprocessed
+        .components(terms)
+        .into_iter()
+        .map(|component| (component, None::<Box<Solver>>))
+        .collect();
+    let mut answer = Answer::Sat(Model::default());
+    while let Some((component, started)) = waiting.pop_front() {
+        let mut solver = started.unwrap_or_else(|| {
+            let (mut solver, formula) = (Solver::new(options.clone()), terms.all(&component.assertions));
+            solver.assert(terms, formula);
+            Box::new(solver)
+        });
+        let turn = if waiting.is_empty() { u64::MAX } else { TURN };
+        let outcome = budget.slice(turn, |budget| solver.check(terms, &[], budget));
+        if matches!(outcome, Answer::Unknown(Unknown::Budget)) && !budget.is_exhausted() {
+            waiting.push_back((component, Some(solver)));
+            continue;
+        }
+        *statistics += solver.statistics();
+        match (outcome, &mut answer) {
+            (Answer::Sat(part), Answer::Sat(model)) => component.merge(part, model),
+            (Answer::Sat(_), _) => {}
+            (outcome @ Answer::Unknown(Unknown::Incomplete), _) => answer = outcome,
+            (outcome, _) => {
+                answer = outcome;
+                break;
+            }
+        }
+    }
+    waiting
+        .into_iter()
+        .filter_map(|(_, solver)| solver)
+        .for_each(|solver| *statistics += solver.statistics());
     if let Answer::Sat(model) = &mut answer {
-        simplified.complete(terms, model);
+        preprocessed.complete(terms, model);
     }
     answer
 }

@@ -8,6 +8,7 @@ pub mod circuit;
 mod index;
 pub mod lanes;
 mod model;
+mod preprocessed;
 #[cfg(feature = "random")]
 pub mod random;
 mod rewrite;
@@ -18,6 +19,7 @@ mod walk;
 
 pub use index::{Id, IdVec};
 pub use model::{Functions, Model};
+pub use preprocessed::{Component, Preprocessed};
 pub use simplified::Simplified;
 pub use store::{Function, Kind, Signature, Term, Terms};
 pub use system::{StateVariable, System, Target, Trace};

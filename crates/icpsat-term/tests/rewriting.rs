@@ -1,6 +1,6 @@
 //! Rewriting and the elimination of variables, against enumeration on tiny sorts.
 
-use icpsat_num::{Format, Op, Sort};
+use icpsat_num::{BitVec, Format, Op, RoundingMode, Signedness, Sort};
 use icpsat_term::random::{Generator, all_applications, all_models, all_values, value};
 use icpsat_term::{Model, Simplified, Term, TermMap, Terms};
 
@@ -130,4 +130,84 @@ fn a_long_chain_of_definitions_needs_no_stack() {
     let simplified = Simplified::new(&mut terms, &formulas, |_| true);
     assert!(simplified.assertions.is_empty());
     assert_eq!(simplified.definitions.len(), formulas.len());
+}
+
+/// Checks a term, and tells whether rewriting changed it.
+fn is_rewritten(terms: &mut Terms, term: Term) -> bool {
+    assert_rewrites_soundly(terms, term);
+    terms.simplify(term, &mut TermMap::new()) != term
+}
+
+#[test]
+fn conversions_of_integers_keep_their_value() {
+    let formats = [(2, 2), (2, 4), (3, 2), (3, 3)].map(|(e, s)| Format::new(e, s).unwrap());
+    let views = [Signedness::Signed, Signedness::Unsigned];
+    let mut rng = fastrand::Rng::with_seed(4);
+    for (format, width, view) in
+        formats.iter().flat_map(|&f| (1..=4).flat_map(move |w| views.map(|v| (f, w, v))))
+    {
+        let mut terms = Terms::default();
+        let mut mode = || RoundingMode::ALL[rng.usize(..5)];
+        let [a, b] = ["a", "b"].map(|name| terms.variable(name, Sort::BitVec(width)));
+        let extended = views.map(|view| terms.apply(Op::Extend(view, 5), &[a]));
+        let [x, y, u, v] =
+            [a, b, extended[0], extended[1]].map(|a| terms.apply(Op::IntToFp(view, format, mode()), &[a]));
+        let mut tests = vec![u, v, terms.apply(Op::FpRound(mode()), &[x])];
+        tests.extend(formats.map(|to| terms.apply(Op::FpToFp(to, mode()), &[x])));
+        for to in 1..=5 {
+            tests.extend(views.map(|view| terms.apply(Op::FpToInt(view, to, mode()), &[x])));
+        }
+        let constants =
+            Vec::from_iter(all_values(Sort::Float(format)).into_iter().map(|value| terms.constant(value)));
+        for op in [Op::FpLe, Op::FpLt, Op::FpEq, Op::Eq] {
+            for &other in constants.iter().chain([&y]) {
+                tests.extend([terms.apply(op, &[x, other]), terms.apply(op, &[other, x])]);
+            }
+        }
+        tests.into_iter().for_each(|term| assert_rewrites_soundly(&mut terms, term));
+    }
+}
+
+#[test]
+fn arithmetic_in_a_much_wider_format_is_done_in_the_narrow_one() {
+    for (narrow, wide) in [((2, 2), (3, 6)), ((2, 3), (3, 8)), ((3, 2), (4, 6)), ((3, 3), (5, 8))] {
+        let [narrow, wide] = [narrow, wide].map(|(e, s)| Format::new(e, s).unwrap());
+        let mut terms = Terms::default();
+        let operands = ["x", "y"].map(|name| {
+            let variable = terms.variable(name, Sort::Float(narrow));
+            terms.apply(Op::FpToFp(wide, RoundingMode::NearestEven), &[variable])
+        });
+        for mode in RoundingMode::ALL {
+            for (op, arity) in
+                [Op::FpAdd, Op::FpSub, Op::FpMul, Op::FpDiv, Op::FpSqrt].into_iter().zip([2, 2, 2, 2, 1])
+            {
+                let result = terms.apply(op(mode), &operands[..arity]);
+                let term = terms.apply(Op::FpToFp(narrow, mode), &[result]);
+                assert!(is_rewritten(&mut terms, term));
+            }
+        }
+    }
+}
+
+#[test]
+fn shifted_fields_keep_their_value() {
+    let mut terms = Terms::default();
+    let fields = [1, 2].map(|width| {
+        let (bits, zero) = (terms.variable("x", Sort::BitVec(width)), terms.constant(BitVec::zero(1)));
+        let mut fields = Vec::new();
+        for inner in [bits, terms.apply(Op::Concat, &[bits, zero])] {
+            let word = terms.apply(Op::Extend(Signedness::Unsigned, 5), &[inner]);
+            for (op, amount) in (0..6u8).flat_map(|k| [(Op::BvShl, k), (Op::BvMul, (1 << k) % 32)]) {
+                let amount = terms.constant(BitVec::new(5, amount));
+                fields.push(terms.apply(op, &[word, amount]));
+            }
+        }
+        fields
+    });
+    for op in [Op::BvOr, Op::BvXor, Op::BvAdd] {
+        for (&a, &b) in fields[0].iter().flat_map(|a| fields[1].iter().map(move |b| (a, b))) {
+            let term = terms.apply(op, &[a, b]);
+            assert_rewrites_soundly(&mut terms, term);
+        }
+    }
 }

@@ -8,7 +8,7 @@ use icpsat_num::{Float, Format, Op, RoundingMode};
 use super::Rewriter;
 use crate::Term;
 
-const NEAREST: RoundingMode = RoundingMode::NearestEven;
+pub(super) const NEAREST: RoundingMode = RoundingMode::NearestEven;
 
 impl Rewriter<'_> {
     pub(super) fn float(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
@@ -19,7 +19,9 @@ impl Rewriter<'_> {
             (FpAdd(mode), &[x, y]) => self.sum(mode, x, y),
             (FpSub(mode), &[x, y]) => self.difference(mode, x, y),
             (FpMul(mode), &[x, y]) => self.scaling(FpMul, mode, x, y),
-            (FpDiv(mode), &[x, y]) => self.scaling(FpDiv, mode, x, y),
+            (FpDiv(mode), &[x, y]) => {
+                self.scaling(FpDiv, mode, x, y).or_else(|| self.exact_reciprocal(mode, x, y))
+            }
             (FpRound(_), &[x]) => matches!(self.split(x), Some((FpRound(_), [_]))).then_some(x),
             (FpMin | FpMax, &[x, y]) if x == y => Some(x),
             (FpToFp(format, mode), &[x]) => self.conversion(format, mode, x),
@@ -34,7 +36,7 @@ impl Rewriter<'_> {
         }
     }
 
-    fn float_constant(&self, term: Term) -> Option<&Float> {
+    pub(super) fn float_constant(&self, term: Term) -> Option<&Float> {
         self.terms.value(term)?.as_float()
     }
 
@@ -82,6 +84,14 @@ impl Rewriter<'_> {
         Some(self.make(Op::FpNeg, &[opposite]))
     }
 
+    /// Division by a power of two is a product, which has the smaller circuit.
+    fn exact_reciprocal(&mut self, mode: RoundingMode, x: Term, y: Term) -> Option<Term> {
+        let divisor = self.float_constant(y)?;
+        let one = Float::from(1.0).convert(divisor.format(), NEAREST);
+        let [below, above] = [RoundingMode::Down, RoundingMode::Up].map(|mode| one.div(divisor, mode));
+        (below == above).then(|| self.with_constant(Op::FpMul(mode), x, below))
+    }
+
     fn conversion(&mut self, format: Format, mode: RoundingMode, x: Term) -> Option<Term> {
         if self.terms.format(x) == format {
             return Some(x);
@@ -98,7 +108,7 @@ impl Rewriter<'_> {
     }
 
     /// The operand of an exact conversion to a wider format.
-    fn before_widening(&self, term: Term) -> Option<Term> {
+    pub(super) fn before_widening(&self, term: Term) -> Option<Term> {
         match self.split(term)? {
             (Op::FpToFp(format, _), [x]) if format.includes(self.terms.format(x)) => Some(x),
             _ => None,

@@ -3,11 +3,15 @@
 //! A rewritten term has no `Or`, no operator over constants alone, and in a commutative operator the
 //! constant last. Each rule is a function that gives `None` where it does not apply.
 
+mod arithmetic;
 mod array;
 mod boolean;
+mod conversion;
+mod fields;
 mod float;
 mod vector;
 
+pub(crate) use arithmetic::odd_inverse;
 use icpsat_num::{Op, Value};
 use smallvec::SmallVec;
 
@@ -54,8 +58,11 @@ impl Rewriter<'_> {
     fn try_rules(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
         self.boolean(op, operands)
             .or_else(|| self.float(op, operands))
+            .or_else(|| self.exact_conversion(op, operands))
             .or_else(|| self.vector(op, operands))
             .or_else(|| self.array(op, operands))
+            .or_else(|| self.arithmetic(op, operands))
+            .or_else(|| self.fields(op, operands))
             .or_else(|| self.lift_choice_of_constants(op, operands))
     }
 

@@ -2,7 +2,7 @@
 
 use icpsat_num::{BitVec, Op, Signedness};
 
-use super::Rewriter;
+use super::{Rewriter, odd_inverse};
 use crate::Term;
 
 impl Rewriter<'_> {
@@ -24,16 +24,16 @@ impl Rewriter<'_> {
             (Concat, &[high, low]) => self.concatenation(high, low),
             (Extract { high, low }, &[a]) => self.extraction(high, low, a),
             (Extend(signedness, width), &[a]) => self.extension(signedness, width, a),
-            (Eq, &[a, b]) => self.solve_for_operand(a, b),
+            (Eq, &[a, b]) => self.solve_for_operand(a, b).or_else(|| self.equal_extensions(a, b)),
             _ => None,
         }
     }
 
-    fn vector_constant(&self, term: Term) -> Option<&BitVec> {
+    pub(super) fn vector_constant(&self, term: Term) -> Option<&BitVec> {
         self.terms.value(term)?.as_bitvec()
     }
 
-    fn width(&self, term: Term) -> u32 {
+    pub(super) fn width(&self, term: Term) -> u32 {
         self.terms.sort(term).width()
     }
 
@@ -116,12 +116,22 @@ impl Rewriter<'_> {
         }
     }
 
+    fn equal_extensions(&mut self, a: Term, b: Term) -> Option<Term> {
+        let (op @ Op::Extend(..), [a]) = self.split(a)? else { return None };
+        let b = self.under(op, b).filter(|&b| self.width(b) == self.width(a))?;
+        Some(self.make(Op::Eq, &[a, b]))
+    }
+
     /// `f(x) = k` is `x = k'` where `f` is one to one.
     fn solve_for_operand(&mut self, a: Term, b: Term) -> Option<Term> {
         let wanted = self.vector_constant(b)?;
         let (inner, solution) = match self.terms.application(a)? {
             (Op::BvNot, &[inner]) => (inner, wanted.not()),
             (Op::BvAdd, &[inner, addend]) => (inner, wanted.sub(self.vector_constant(addend)?)),
+            (Op::BvSub, &[minuend, inner]) => (inner, self.vector_constant(minuend)?.sub(wanted)),
+            (Op::BvMul, &[inner, factor]) => {
+                (inner, wanted.mul(&odd_inverse(self.vector_constant(factor)?)?))
+            }
             (Op::BvXor, &[inner, mask]) => (inner, wanted.xor(self.vector_constant(mask)?)),
             (Op::Extend(signedness, width), &[inner]) => {
                 let low = wanted.extract(self.width(inner) - 1, 0);

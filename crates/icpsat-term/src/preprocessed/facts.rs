@@ -1,0 +1,34 @@
+//! Substitution of asserted facts into the other assertions.
+//!
+//! Every conjunct fixes the value of one term, its subject. The subject is replaced by that value
+//! everywhere, and the fact is stated anew for the subject as its proper subterms leave it. So no fact
+//! takes part in its own removal.
+
+use icpsat_num::Op;
+
+use crate::{Term, TermMap, Terms};
+
+/// Conjuncts equivalent to the assertions.
+pub(super) fn propagate(terms: &mut Terms, assertions: &[Term]) -> Vec<Term> {
+    let values: TermMap<Term> = assertions.iter().map(|&assertion| fact(terms, assertion)).collect();
+    let (mut images, mut restated) = (TermMap::new(), TermMap::new());
+    for term in terms.cone(assertions) {
+        let image = terms.simplify(term, &mut images);
+        if let Some(&value) = values.get(&term) {
+            restated.insert(term, terms.rewrite(Op::Eq, &[image, value]));
+            images.insert(term, value);
+        }
+    }
+    // The image of an assertion is true, unless another one gives its subject another value.
+    let both = |&assertion: &Term| [restated[&fact(terms, assertion).0], images[&assertion]];
+    terms.conjuncts(&Vec::from_iter(assertions.iter().flat_map(both)))
+}
+
+/// The subject of an assertion, and its value.
+fn fact(terms: &Terms, assertion: Term) -> (Term, Term) {
+    match terms.application(assertion) {
+        Some((Op::Not, &[inner])) => (inner, Term::FALSE),
+        Some((Op::Eq, &[subject, value])) if terms.value(value).is_some() => (subject, value),
+        _ => (assertion, Term::TRUE),
+    }
+}

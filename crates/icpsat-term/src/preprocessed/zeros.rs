@@ -1,0 +1,44 @@
+//! IEEE equalities as definitions.
+//!
+//! `fp.eq(x, t)` fixes `x` up to the sign of a zero. Where no assertion can see that sign, `x` may as well
+//! be `t`. The equality stays behind, and says that `t` is not NaN.
+
+use icpsat_num::{Op, Value};
+
+use crate::simplified::Candidates;
+use crate::{Term, TermSet, Terms};
+
+/// Definitions that some model of the assertions meets, if they have one.
+pub(super) fn definitions(terms: &Terms, assertions: &[Term]) -> Candidates {
+    let mut candidates = Candidates::default();
+    let mut visible = None;
+    for &assertion in assertions {
+        if let Some((Op::FpEq, &[a, b])) = terms.application(assertion) {
+            let visible = visible.get_or_insert_with(|| visible_signs(terms, assertions));
+            candidates
+                .propose(terms, [(b, a), (a, b)].into_iter().filter(|(left, _)| !visible.contains(left)));
+        }
+    }
+    candidates
+}
+
+/// The terms for which it may matter which of the zeros they are.
+fn visible_signs(terms: &Terms, assertions: &[Term]) -> TermSet {
+    use Op::*;
+    let is_nonzero = |term| terms.value(term).and_then(Value::as_float).is_some_and(|value| !value.is_zero());
+    let mut visible = TermSet::new();
+    for term in terms.cone(assertions).into_iter().rev() {
+        let shown = match terms.application(term) {
+            Some((FpLe | FpLt | FpEq | FpAbs | FpToInt(..), _)) => &[],
+            Some((Eq, &[_, other])) if is_nonzero(other) => &[],
+            _ if visible.contains(&term) => terms.operands(term),
+            // These pass the sign of a zero on to a zero at most, but a divisor passes it to an infinity.
+            Some((FpDiv(_), operands)) => &operands[1..],
+            Some((FpAdd(_) | FpSub(_) | FpMul(_) | FpFma(_) | FpSqrt(_) | FpRound(_) | FpRem, _)) => &[],
+            Some((Ite | FpNeg | FpMin | FpMax | FpToFp(..), _)) => &[],
+            _ => terms.operands(term),
+        };
+        visible.extend(shown);
+    }
+    visible
+}

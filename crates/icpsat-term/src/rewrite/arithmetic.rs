@@ -1,0 +1,71 @@
+//! Rules for the arithmetic of vectors that look one operator deep. None adds an operator that wraps.
+
+use icpsat_num::{BitVec, Op, Signedness};
+
+use super::Rewriter;
+use crate::Term;
+
+/// The factor that undoes a product with `odd`. An even number has none.
+pub(crate) fn odd_inverse(odd: &BitVec) -> Option<BitVec> {
+    odd.bit(0).then(|| {
+        // An odd number is its own inverse in the lowest bit, and Newton's step doubles the correct bits.
+        let two = BitVec::wrapping(odd.width(), &2.into());
+        (0..=odd.width().ilog2()).fold(odd.clone(), |inverse, _| inverse.mul(&two.sub(&odd.mul(&inverse))))
+    })
+}
+
+impl Rewriter<'_> {
+    pub(super) fn arithmetic(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
+        use Op::*;
+        match (op, operands) {
+            (BvAdd, &[a, b]) => self.sum_with_difference(a, b).or_else(|| self.sum_with_difference(b, a)),
+            (BvSub, &[a, b]) => self.cancelling_difference(a, b),
+            (BvXor, &[a, b]) => self.other_operand(BvXor, a, b).or_else(|| self.other_operand(BvXor, b, a)),
+            (BvDiv(Signedness::Unsigned), &[a, b]) => self.quotient_by_power_of_two(a, b),
+            (BvRem(Signedness::Unsigned), &[a, b]) => self.remainder_by_power_of_two(a, b),
+            _ => None,
+        }
+    }
+
+    /// The operand beside `known`, if `term` applies the commutative `op` to it.
+    fn other_operand(&self, op: Op, term: Term, known: Term) -> Option<Term> {
+        let [a, b] = self.matches(op, term)?;
+        (a == known).then_some(b).or((b == known).then_some(a))
+    }
+
+    /// `(a - b) + b` is `a`, and `(0 - a) + b` is `b - a`.
+    fn sum_with_difference(&mut self, difference: Term, addend: Term) -> Option<Term> {
+        let [minuend, subtrahend] = self.matches(Op::BvSub, difference)?;
+        if subtrahend == addend {
+            return Some(minuend);
+        }
+        self.vector_constant(minuend)?.is_zero().then(|| self.make(Op::BvSub, &[addend, subtrahend]))
+    }
+
+    /// `(a + b) - a` and `a - (a - b)` are `b`.
+    fn cancelling_difference(&self, minuend: Term, subtrahend: Term) -> Option<Term> {
+        self.other_operand(Op::BvAdd, minuend, subtrahend).or_else(|| {
+            let [a, b] = self.matches(Op::BvSub, subtrahend)?;
+            (a == minuend).then_some(b)
+        })
+    }
+
+    fn quotient_by_power_of_two(&mut self, a: Term, divisor: Term) -> Option<Term> {
+        let amount = BitVec::new(self.width(a), self.exponent_of_two(divisor)?);
+        Some(self.with_constant(Op::BvShr(Signedness::Unsigned), a, amount))
+    }
+
+    fn remainder_by_power_of_two(&mut self, a: Term, divisor: Term) -> Option<Term> {
+        let Some(high) = self.exponent_of_two(divisor)?.checked_sub(1) else {
+            return Some(self.terms.constant(BitVec::zero(self.width(a))));
+        };
+        let low_bits = self.make(Op::Extract { high, low: 0 }, &[a]);
+        Some(self.make(Op::Extend(Signedness::Unsigned, self.width(a)), &[low_bits]))
+    }
+
+    /// `k`, if the term is the constant `2^k`.
+    pub(super) fn exponent_of_two(&self, term: Term) -> Option<u32> {
+        let value = self.vector_constant(term)?.unsigned();
+        value.trailing_zeros().filter(|_| value.count_ones() == 1)?.try_into().ok()
+    }
+}
