@@ -1,7 +1,7 @@
 //! Preprocessing against enumeration, and the kinds of formula that it must settle without a search.
 
 use icpsat_num::Signedness::{Signed, Unsigned};
-use icpsat_num::{BitVec, Float, Format, Op, RoundingMode, Sort};
+use icpsat_num::{ArraySort, BitVec, Float, Format, Op, RoundingMode, Sort};
 use icpsat_term::random::{Generator, all_models, seeds, value};
 use icpsat_term::{Model, Preprocessed, Signature, Simplified, Term, Terms};
 
@@ -286,4 +286,19 @@ fn deep_sums_and_deep_cases_need_no_stack() {
         cases = term!(terms, (Ite ({BvLe(Signed)} sum x) (Eq x y) cases));
     }
     assert_eq!(Preprocessed::new(&mut terms, &[cases]).components(&terms).len(), 1);
+}
+
+#[test]
+fn an_array_becomes_its_elements_only_if_every_index_is_constant() {
+    let (mut terms, byte) = (Terms::default(), Sort::BitVec(8));
+    let array = terms.variable("a", Sort::Array(ArraySort::new(byte, byte).unwrap()));
+    let ([i], [one, two]) = (words(&mut terms, 8), numbers(&mut terms, 8, [1, 2]));
+    let fixed = term!(terms, (And (Eq (Select array one) two) (Not (Eq (Select array two) two))));
+    let (preprocessed, mut model) = (Preprocessed::new(&mut terms, &[fixed]), Model::default());
+    preprocessed.complete(&terms, &mut model);
+    assert!(preprocessed.assertions.is_empty() && model.satisfies(&terms, &[fixed]));
+
+    let open = term!(terms, (Eq (Select array i) one));
+    let preprocessed = Preprocessed::new(&mut terms, &[fixed, open]);
+    assert!(terms.variables(&preprocessed.assertions).contains(&array));
 }

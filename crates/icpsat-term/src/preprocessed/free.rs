@@ -5,7 +5,7 @@
 
 use icpsat_num::{Op, Sort};
 
-use super::replaced;
+use super::{new_variable, replaced};
 use crate::{Simplified, Term, TermMap, TermSet, Terms};
 
 /// The assertions with a new variable for each largest free term.
@@ -30,9 +30,7 @@ pub(super) fn replace(terms: &mut Terms, assertions: &[Term]) -> Simplified {
     let (mut images, mut wanted, mut definitions) = (TermMap::new(), TermMap::new(), Vec::new());
     for &term in cone.iter().rev() {
         if let Some(&position) = steered.get(&term) {
-            let value = wanted
-                .remove(&term)
-                .unwrap_or_else(|| *images.entry(term).or_insert(terms.variable("", terms.sort(term))));
+            let value = wanted.remove(&term).unwrap_or_else(|| new_variable(terms, term, &mut images));
             wanted.extend(invert(terms, term, position, value));
         } else {
             definitions.extend(wanted.remove(&term).map(|value| (term, value)));

@@ -94,3 +94,10 @@ fn replaced(terms: &mut Terms, assertions: &[Term], mut images: TermMap<Term>) -
         assertions.iter().map(|&formula| terms.simplify(formula, &mut images)).collect();
     terms.conjuncts(&formulas)
 }
+
+/// A new variable, entered as the image of `term`.
+fn new_variable(terms: &mut Terms, term: Term, images: &mut TermMap<Term>) -> Term {
+    let variable = terms.variable("", terms.sort(term));
+    images.insert(term, variable);
+    variable
+}
