@@ -13,6 +13,7 @@ mod schedule;
 mod session;
 mod settings;
 mod simulate;
+mod snapshot;
 mod tasks;
 mod unroll;
 

@@ -2,12 +2,18 @@
 //!
 //! The machine only proposes the values of each state. Whether they form a run, and which targets they
 //! reach, is decided by evaluating the system's own formulas, none of which has been rewritten.
+//! The machine must take one step after another, but the check need not: when few runs are left, its
+//! lanes are their successive steps.
+
+use std::rc::Rc;
 
 use icpsat_num::Value;
+use icpsat_solver::Budget;
 use icpsat_term::lanes::{Evaluator, LANES, word};
 use icpsat_term::{Functions, System, Term, TermMap, Terms, Trace};
 
 use crate::machine::Machine;
+use crate::snapshot::{Layout, Snapshot};
 
 /// A run of the whole machine, told by its choices.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +31,11 @@ const INIT: usize = 0;
 const CONSTRAINT: usize = 1;
 const TARGETS: usize = 2;
 
+/// With more runs than this, moving their states into other lanes costs more than it saves.
+const FEW_RUNS: usize = LANES / 4;
+/// The cost of copying one row between evaluators.
+const TICKS_PER_ROW: u64 = 12;
+
 pub(crate) struct Replayer {
     /// From the latches and inputs to the next latches.
     machine: Evaluator,
@@ -38,6 +49,9 @@ pub(crate) struct Replayer {
     state_check: Evaluator,
     /// From two states to the transition relation.
     step_check: Evaluator,
+    /// Where a state of the system is in `machine`, and where in the checks.
+    in_machine: Layout,
+    in_check: Layout,
 }
 
 /// A target that a run reaches.
@@ -47,6 +61,23 @@ pub(crate) struct Hit {
     /// The position of the run.
     pub(crate) run: usize,
     pub(crate) depth: usize,
+}
+
+/// A state of a run, and the lane of the checks that has it.
+#[derive(Clone, Copy)]
+struct Entry {
+    lane: usize,
+    run: usize,
+    depth: usize,
+}
+
+/// What the checks have shown so far.
+struct Findings {
+    /// For each run, whether all its states have passed.
+    is_valid: [bool; LANES],
+    wanted: Vec<usize>,
+    least_depth: usize,
+    hits: Vec<Hit>,
 }
 
 impl Replayer {
@@ -63,11 +94,15 @@ impl Replayer {
         let nexts: Vec<Term> = machine.latches.iter().map(|latch| latch.next).collect();
         let (currents, primed): (Vec<Term>, Vec<Term>) =
             system.variables.iter().map(|variable| (variable.current, variable.next)).unzip();
+        let sources: Vec<usize> = currents.iter().map(|current| positions[current]).collect();
+        let sorts = || currents.iter().map(|&current| terms.sort(current));
         Self {
+            in_machine: Layout::new(sources.iter().copied().zip(sorts()).map(Some)),
+            in_check: Layout::new(sorts().enumerate().map(Some)),
             machine: Evaluator::new(terms, &variables, &nexts),
             latch_count: nexts.len(),
             defaults: starts.iter().map(|start| values[start].clone()).collect(),
-            sources: currents.iter().map(|current| positions[current]).collect(),
+            sources,
             positions,
             state_check: Evaluator::new(
                 terms,
@@ -78,76 +113,129 @@ impl Replayer {
         }
     }
 
-    /// The cost of replaying one step.
-    pub(crate) fn ticks(&self) -> u64 {
-        self.machine.ticks()
-            + self.state_check.ticks()
-            + self.step_check.ticks()
-            + 30 * self.sources.len() as u64
-    }
-
     /// Replays up to [`LANES`] runs with the functions of the first, and returns for each `wanted` target
-    /// its first hit at `least_depth` or beyond. The states of each run are added to `traces`, if given.
+    /// its first hit at `least_depth` or beyond.
     pub(crate) fn replay(
         &mut self,
         runs: &[Run],
-        mut wanted: Vec<usize>,
+        wanted: Vec<usize>,
         least_depth: usize,
-        mut traces: Option<&mut [Trace]>,
+        budget: &mut Budget,
     ) -> Vec<Hit> {
         let functions = &runs[0].functions;
-        self.defaults.iter().enumerate().for_each(|(position, value)| self.machine.fill(position, value));
-        let mut changes: Vec<_> = runs.iter().map(|run| run.changes.iter().peekable()).collect();
-        let mut alive: Vec<usize> = (0..runs.len().min(LANES)).collect();
-        let mut hits = Vec::new();
+        let mut findings = Findings { is_valid: [true; LANES], wanted, least_depth, hits: Vec::new() };
+        let mut alive: Vec<usize> = (0..runs.len()).collect();
+        let mut cursors = [0; LANES];
+        // The states that wait for their check, each after its predecessor, and the latest of each run.
+        let (mut entries, mut pairs) = (Vec::new(), Vec::new());
+        let mut latest: [Option<Rc<Snapshot>>; LANES] = Default::default();
         for depth in 0.. {
-            for &lane in &alive {
-                while let Some((_, variable, value)) = changes[lane].next_if(|change| change.0 == depth) {
-                    self.machine.set(self.positions[variable], lane, value);
+            self.enter(depth, functions);
+            alive.iter().for_each(|&run| self.choose(&runs[run], depth, run, &mut cursors[run]));
+            budget.spend(self.machine.ticks() + TICKS_PER_ROW * self.latch_count as u64);
+            let is_crowded = alive.len() > FEW_RUNS;
+            if is_crowded {
+                self.copy_rows();
+                let entries = Vec::from_iter(alive.iter().map(|&run| Entry { lane: run, run, depth }));
+                self.check(&entries, functions, &mut findings, budget);
+            } else {
+                for &run in &alive {
+                    let state = Rc::new(self.in_machine.save(&self.machine, run));
+                    let before = latest[run].replace(state.clone()).unwrap_or_else(|| state.clone());
+                    entries.push(Entry { lane: entries.len(), run, depth });
+                    pairs.push([before, state]);
                 }
+                budget.spend(2 * self.in_machine.ticks() * alive.len() as u64);
             }
-            self.check_state(depth, functions, &mut alive);
-            if let Some(traces) = &mut traces {
-                for &lane in &alive {
-                    traces[lane].states.push(
-                        (0..self.sources.len())
-                            .map(|index| self.state_check.input_value(index, lane))
-                            .collect(),
-                    );
-                }
+            alive.retain(|&run| findings.is_valid[run] && depth < runs[run].depth);
+            if is_crowded && alive.len() <= FEW_RUNS {
+                alive
+                    .iter()
+                    .for_each(|&run| latest[run] = Some(self.in_machine.save(&self.machine, run).into()));
             }
-            if depth >= least_depth {
-                wanted.retain(|&target| {
-                    let row = self.state_check.output(TARGETS + target);
-                    let hit = alive.iter().find(|&&lane| row[lane] == word::TRUE);
-                    hits.extend(hit.map(|&run| Hit { target, run, depth }));
-                    hit.is_none()
-                });
+            if !entries.is_empty() && (alive.is_empty() || entries.len() + alive.len() > LANES) {
+                self.load_pairs(&std::mem::take(&mut pairs));
+                self.check(&std::mem::take(&mut entries), functions, &mut findings, budget);
             }
-            alive.retain(|&lane| depth < runs[lane].depth);
-            if alive.is_empty() || wanted.is_empty() {
+            if alive.is_empty() || findings.wanted.is_empty() {
                 break;
             }
+        }
+        findings.hits
+    }
+
+    /// The states of a run up to a depth. They are made again, so that a replay keeps none.
+    pub(crate) fn trace(&mut self, run: &Run, functions: &Functions, depth: usize) -> Trace {
+        let mut cursor = 0;
+        let state = |step| {
+            self.enter(step, functions);
+            self.choose(run, step, 0, &mut cursor);
+            self.sources.iter().map(|&source| self.machine.input_value(source, 0)).collect()
+        };
+        Trace { states: (0..=depth).map(state).collect(), functions: functions.clone() }
+    }
+
+    /// Brings the machine to a depth from the one before.
+    fn enter(&mut self, depth: usize, functions: &Functions) {
+        if depth == 0 {
+            self.defaults.iter().enumerate().for_each(|(position, value)| self.machine.fill(position, value));
+        } else {
             self.machine.run(functions);
             (0..self.latch_count).for_each(|latch| self.machine.feed(latch, latch));
         }
-        hits
     }
 
-    /// Ends the lanes in which the machine's state is not one that the system can be in now.
-    fn check_state(&mut self, depth: usize, functions: &Functions, alive: &mut Vec<usize>) {
+    /// Makes a run's changes at a depth, which start at `cursor`.
+    fn choose(&mut self, run: &Run, depth: usize, lane: usize, cursor: &mut usize) {
+        while let Some((_, variable, value)) = run.changes.get(*cursor).filter(|change| change.0 == depth) {
+            self.machine.set(self.positions[variable], lane, value);
+            *cursor += 1;
+        }
+    }
+
+    /// Gives the checks the machine's states, as successors of those that they had.
+    fn copy_rows(&mut self) {
         for (index, &source) in self.sources.iter().enumerate() {
             self.step_check.copy_input(index, &self.state_check, index);
             self.step_check.copy_input(self.sources.len() + index, &self.machine, source);
             self.state_check.copy_input(index, &self.machine, source);
         }
+    }
+
+    /// Gives the checks a state and its successor in each lane.
+    fn load_pairs(&mut self, pairs: &[[Rc<Snapshot>; 2]]) {
+        let [before, after] = [0, 1].map(|side| Vec::from_iter(pairs.iter().map(|pair| &*pair[side])));
+        self.in_check.load(&before, &mut self.step_check, 0);
+        self.in_check.load(&after, &mut self.state_check, 0);
+        let count = self.sources.len();
+        (0..count).for_each(|index| self.step_check.copy_input(count + index, &self.state_check, index));
+    }
+
+    /// Checks states, which are sorted by depth. One that the system cannot be in ends its run.
+    fn check(
+        &mut self,
+        entries: &[Entry],
+        functions: &Functions,
+        findings: &mut Findings,
+        budget: &mut Budget,
+    ) {
         self.state_check.run(functions);
-        let entry = if depth == 0 {
-            self.state_check.output(INIT)
-        } else {
-            self.step_check.run(functions);
-            self.step_check.output(0)
-        };
-        alive.retain(|&lane| entry[lane] & self.state_check.output(CONSTRAINT)[lane] == word::TRUE);
+        self.step_check.run(functions);
+        let rows = 3 * self.sources.len() + findings.wanted.len();
+        budget.spend(self.state_check.ticks() + self.step_check.ticks() + TICKS_PER_ROW * rows as u64);
+
+        let Findings { is_valid, wanted, least_depth, hits } = findings;
+        let mut valid = Vec::new();
+        for &entry @ Entry { lane, run, depth } in entries {
+            let arrival = if depth == 0 { self.state_check.output(INIT) } else { self.step_check.output(0) };
+            is_valid[run] &= arrival[lane] & self.state_check.output(CONSTRAINT)[lane] == word::TRUE;
+            valid.extend((is_valid[run] && depth >= *least_depth).then_some(entry));
+        }
+        wanted.retain(|&target| {
+            let row = self.state_check.output(TARGETS + target);
+            let hit = valid.iter().find(|entry| row[entry.lane] == word::TRUE);
+            hits.extend(hit.map(|&Entry { run, depth, .. }| Hit { target, run, depth }));
+            hit.is_none()
+        });
     }
 }

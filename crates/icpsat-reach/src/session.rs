@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
 
 use icpsat_solver::{Bound, Budget, Interrupt, Statistics};
-use icpsat_term::{Id, IdVec, System, Target, Term, TermMap, Trace, id};
+use icpsat_term::{Id, IdVec, System, Target, Term, TermMap, id};
 
 use crate::cone::Cutter;
 use crate::replay::{Replayer, Run};
@@ -24,7 +24,7 @@ pub(crate) struct Goal<'a> {
 }
 
 pub(crate) struct Session<'a> {
-    system: &'a System,
+    pub(crate) system: &'a System,
     pub(crate) settings: &'a Settings,
     pub(crate) goals: IdVec<GoalId, Goal<'a>>,
     cutter: RwLock<Cutter>,
@@ -133,21 +133,18 @@ impl<'a> Session<'a> {
                 (self.cutter(), Vec::from_iter(self.goals.iter().map(|goal| goal.target.condition)));
             Replayer::new(&cutter.terms, self.system, &cutter.machine, &conditions)
         });
-        let blank = Trace { states: Vec::new(), functions: runs[0].functions.clone() };
-        let mut traces = self.settings.keep_traces.then(|| vec![blank; runs.len()]);
         // Bounded model checking alone promises the shortest trace, which another goal's run need not be.
         let wanted = match self.settings.engine {
             crate::Engine::Bmc => claimed.iter().map(|goal| goal.index()).collect(),
             _ => self.open_goals().map(Id::index).collect(),
         };
-        for hit in replayer.replay(runs, wanted, self.settings.start_depth, traces.as_deref_mut()) {
-            let trace = traces.as_ref().map(|traces| Trace {
-                states: traces[hit.run].states[..=hit.depth].to_vec(),
-                functions: runs[0].functions.clone(),
-            });
+        for hit in replayer.replay(runs, wanted, self.settings.start_depth, budget) {
+            let trace = self
+                .settings
+                .keep_traces
+                .then(|| replayer.trace(&runs[hit.run], &runs[0].functions, hit.depth));
             self.close(GoalId::from_index(hit.target), Verdict::Unsafe { depth: hit.depth, trace }, engine);
         }
-        budget.spend(replayer.ticks() * runs.iter().map(|run| run.depth as u64 + 1).max().unwrap_or(0));
         lock(&self.replayers).push(replayer);
         match claimed.iter().find(|&&goal| self.is_open(goal)) {
             Some(&goal) => Err(SpuriousTrace { target: self.goals[goal].target.name.clone(), engine }),

@@ -7,7 +7,7 @@ use crate::cone::{Cone, TICKS_PER_TERM};
 use crate::engines::{self, Bmc, Conclusion, Context, Induction, Interpolation, Notice, Prover};
 use crate::ranges::RangeAnalysis;
 use crate::session::{GoalId, Session, lock};
-use crate::simulate::Simulator;
+use crate::simulate::{Simulation, simulate};
 use crate::{Engine, Interpolant, Invariant, Open, SpuriousTrace, Verdict};
 
 pub(crate) enum Task {
@@ -68,7 +68,7 @@ impl Task {
 }
 
 /// The open goals, and the cone of all of them.
-fn open_cone(session: &Session<'_>, budget: &mut Budget) -> (Vec<GoalId>, Cone) {
+pub(crate) fn open_cone(session: &Session<'_>, budget: &mut Budget) -> (Vec<GoalId>, Cone) {
     let goals: Vec<GoalId> = session.open_goals().collect();
     let cone = cut(session, &goals, budget);
     (goals, cone)
@@ -78,40 +78,6 @@ fn cut(session: &Session<'_>, goals: &[GoalId], budget: &mut Budget) -> Cone {
     let cone = session.cutter().cut(&Vec::from_iter(goals.iter().map(|&goal| session.goals[goal].condition)));
     budget.spend(TICKS_PER_TERM * cone.terms.count() as u64);
     cone
-}
-
-pub(crate) struct Simulation {
-    simulator: Simulator,
-    /// The goal of each root of the simulator's cone.
-    goals: Vec<GoalId>,
-}
-
-fn simulate(
-    state: &mut Option<Box<Simulation>>,
-    session: &Session<'_>,
-    budget: &mut Budget,
-) -> Result<Status, SpuriousTrace> {
-    // With half its goals closed, the cone of the rest is likely to be much smaller.
-    state.take_if(|simulation| session.open_count() <= simulation.goals.len() / 2);
-    let Simulation { simulator, goals } = &mut **state.get_or_insert_with(|| {
-        let (goals, cone) = open_cone(session, budget);
-        let seed = session.settings.seed.wrapping_add(budget.spent());
-        Box::new(Simulation { simulator: Simulator::new(cone, seed), goals })
-    });
-    while !budget.is_exhausted() {
-        let mut open: Vec<usize> = (0..goals.len()).filter(|&root| session.is_open(goals[root])).collect();
-        let (reached, runs) = simulator.advance(&mut open, session.settings, budget);
-        if runs.is_empty() {
-            break;
-        }
-        session.replay(
-            &runs,
-            &Vec::from_iter(reached.into_iter().map(|root| goals[root])),
-            "simulation",
-            budget,
-        )?;
-    }
-    Ok(Status::Paused)
 }
 
 /// One engine on one goal.

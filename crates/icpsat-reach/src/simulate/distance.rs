@@ -1,0 +1,128 @@
+//! How far a state and its inputs are from a wish, as a term of sort `Float64` that is never NaN.
+//!
+//! A wish without parts costs one if it fails, and a comparison up to one more for its gap. A case costs
+//! the sum of its wishes, and a wish the least of its cases. A failed wish of a latch also costs the same
+//! wish of its next value, which brings in the conditions that enable a counter or a change of mode.
+
+use hashbrown::HashMap;
+use icpsat_num::{Format, Op, RoundingMode, Signedness, Sort};
+use icpsat_term::lanes::word;
+use icpsat_term::{Term, Terms};
+
+use super::plant::Plant;
+use super::wishes::{Case, Wish};
+
+const DOUBLE: Format = Format::DOUBLE;
+const NEAREST: RoundingMode = RoundingMode::NearestEven;
+/// The distance of a wish that has no case.
+const NEVER: f64 = 1e6;
+/// How deep a wish is taken apart, which bounds the recursion here.
+const MAX_NESTING: u32 = 24;
+/// The steps that a wish is followed back.
+const LOOK_BACK: u8 = 2;
+
+#[derive(Default)]
+pub(super) struct Distances {
+    /// By the steps that a wish may still be followed back.
+    known: HashMap<(Wish, u8), Term>,
+    /// How many more wishes may be taken apart.
+    allowance: usize,
+}
+
+impl Distances {
+    /// The distance of a case, for which up to `allowance` new wishes are taken apart.
+    pub(super) fn of(&mut self, plant: &mut Plant, case: &Case, allowance: usize) -> Term {
+        let parts = Vec::from_iter(case.iter().map(|&wish| {
+            self.allowance = allowance.div_ceil(case.len());
+            self.wish(plant, wish, LOOK_BACK, 0)
+        }));
+        sum(&mut plant.cone.terms, &parts)
+    }
+
+    fn wish(&mut self, plant: &mut Plant, wish: Wish, look_back: u8, nesting: u32) -> Term {
+        if let Some(&distance) = self.known.get(&(wish, look_back)) {
+            return distance;
+        }
+        if self.allowance == 0 || nesting == MAX_NESTING {
+            return leaf(&mut plant.cone.terms, wish, None);
+        }
+        self.allowance -= 1;
+        let distance = if let Some(cases) = wish.cases(&mut plant.cone.terms) {
+            let costs = Vec::from_iter(cases.into_iter().map(|case| {
+                let parts = case.into_iter().map(|part| self.wish(plant, part, look_back, nesting + 1));
+                let parts = Vec::from_iter(parts);
+                sum(&mut plant.cone.terms, &parts)
+            }));
+            let terms = &mut plant.cone.terms;
+            let least = costs.into_iter().reduce(|a, b| terms.apply(Op::FpMin, &[a, b]));
+            least.unwrap_or_else(|| number(terms, NEVER))
+        } else {
+            let earlier = if look_back > 0 { of_next_value(plant, wish) } else { None };
+            let earlier = earlier.map(|earlier| self.wish(plant, earlier, look_back - 1, nesting + 1));
+            leaf(&mut plant.cone.terms, wish, earlier)
+        };
+        self.known.insert((wish, look_back), distance);
+        distance
+    }
+}
+
+/// For a wish of a latch, or of its comparison with a constant, the one that makes it true a step later.
+fn of_next_value(plant: &mut Plant, wish: Wish) -> Option<Wish> {
+    if let Some(next) = plant.next(wish.term) {
+        return Some(wish.of(next));
+    }
+    let (op, sides) = wish.comparison(&plant.cone.terms)?;
+    let [a, b] = sides.map(|side| plant.next(side).or(plant.cone.terms.value(side).map(|_| side)));
+    Some(wish.of(plant.cone.terms.rewrite(op, &[a?, b?])))
+}
+
+/// The distance of a wish that is not taken apart, given that of having it true a step later.
+fn leaf(terms: &mut Terms, wish: Wish, earlier: Option<Term>) -> Term {
+    let [zero, one] = [0.0, 1.0].map(|value| number(terms, value));
+    let mut parts = vec![one];
+    parts.extend(gap(terms, wish));
+    // Mapped below one, so that a wish that holds is worth more than any number that are about to.
+    parts.extend(earlier.map(|earlier| squash(terms, earlier, 4.0)));
+    let (holds, cost) = (wish.formula(terms), sum(terms, &parts));
+    terms.rewrite(Op::Ite, &[holds, zero, cost])
+}
+
+/// How far apart the sides of a comparison are, from zero to one.
+fn gap(terms: &mut Terms, wish: Wish) -> Option<Term> {
+    let (op, sides) = wish.comparison(terms)?;
+    if matches!(op, Op::Eq | Op::FpEq) && !wish.wanted {
+        return None;
+    }
+    let signedness = if let Op::BvLe(signedness) = op { signedness } else { Signedness::Unsigned };
+    let [a, b] = sides.map(|side| match terms.sort(side) {
+        Sort::Float(DOUBLE) => side,
+        Sort::Float(_) => terms.rewrite(Op::FpToFp(DOUBLE, NEAREST), &[side]),
+        _ => terms.rewrite(Op::IntToFp(signedness, DOUBLE, NEAREST), &[side]),
+    });
+    let threshold = terms.value(a).or(terms.value(b)).map(|value| f64::from_bits(word::from_value(value)));
+    if threshold.is_some_and(|threshold| !threshold.is_finite()) {
+        return None;
+    }
+    let difference = terms.apply(Op::FpSub(NEAREST), &[a, b]);
+    let size = terms.apply(Op::FpAbs, &[difference]);
+    let (share, one) = (squash(terms, size, 1.0 + threshold.unwrap_or(100.0).abs()), number(terms, 1.0));
+    // The minimum skips NaN.
+    Some(terms.apply(Op::FpMin, &[share, one]))
+}
+
+/// `x / (x + half)`.
+fn squash(terms: &mut Terms, x: Term, half: f64) -> Term {
+    let half = number(terms, half);
+    let total = terms.apply(Op::FpAdd(NEAREST), &[x, half]);
+    terms.apply(Op::FpDiv(NEAREST), &[x, total])
+}
+
+fn sum(terms: &mut Terms, parts: &[Term]) -> Term {
+    let zero = number(terms, 0.0);
+    let parts = parts.iter().copied().filter(|&part| part != zero);
+    parts.reduce(|a, b| terms.apply(Op::FpAdd(NEAREST), &[a, b])).unwrap_or(zero)
+}
+
+fn number(terms: &mut Terms, value: f64) -> Term {
+    terms.constant(word::to_value(Sort::Float(DOUBLE), value.to_bits()))
+}

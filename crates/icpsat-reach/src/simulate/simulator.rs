@@ -1,0 +1,286 @@
+//! The lanes in step: evaluation, and what is learnt from it.
+//!
+//! At the end of each epoch the program is compiled anew, for only the latches that the open roots depend
+//! on, the conditions that have not been met and their distances. Epochs grow, so that this costs little.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use icpsat_solver::Budget;
+use icpsat_term::Functions;
+use icpsat_term::lanes::{LANES, Row, word};
+
+use super::guide::{Guide, ObjectiveId, Waypoint};
+use super::history::{History, Link};
+use super::plant::Plant;
+use super::program::{GUARD, INIT, Program};
+use super::steering::Steering;
+use super::trips::Trip;
+use crate::cone::{Cone, TICKS_PER_TERM};
+use crate::replay::Run;
+use crate::snapshot::Snapshot;
+
+/// The steps of the first epoch, which has no objectives.
+const FIRST_EPOCH: u64 = 96;
+/// A condition that is met within this many steps is not rare.
+const COMMON_STEPS: u64 = 4;
+/// The memory past which the simulator starts over.
+const MAX_SNAPSHOT_BYTES: usize = 400 << 20;
+/// The cost of looking at one row, and of the bookkeeping of one step.
+const TICKS_PER_ROW: u64 = 14;
+const TICKS_PER_STEP: u64 = 250;
+
+pub(super) struct Simulator {
+    pub(super) plant: Plant,
+    pub(super) program: Program,
+    pub(super) guide: Guide,
+    pub(super) trips: Vec<Trip>,
+    pub(super) rng: Rng,
+    /// The initial values, and the witness for the variables without one.
+    pub(super) origin: Snapshot,
+    pub(super) depths: RangeInclusive<usize>,
+    /// The steps done, and the ticks that have not been charged yet.
+    pub(super) steps: u64,
+    pub(super) ticks: u64,
+    /// The ticks that solver queries may take.
+    pub(super) query_credit: i64,
+    steering: Option<Steering>,
+    history: History,
+    epoch_end: u64,
+    /// The roots that have been reached but not handed out, the ends of their runs, and the step of the first.
+    reached: Vec<usize>,
+    finds: Vec<(Option<Link>, u32)>,
+    first_find: u64,
+}
+
+impl Simulator {
+    pub(super) fn new(cone: Cone, depths: RangeInclusive<usize>, seed: u64, budget: &mut Budget) -> Self {
+        let mut plant = Plant::new(cone);
+        let (steering, guide) = (Steering::new(&mut plant), Guide::default());
+        let mut program = Program::new(&mut plant, &mut Guide::default(), None);
+        let Cone { terms, machine, .. } = &plant.cone;
+        for (position, &variable) in plant.variables.iter().enumerate() {
+            let start = machine.latches.get(position).and_then(|latch| terms.value(latch.initial?));
+            if let Some(value) = start.or_else(|| machine.witness.variables.get(&variable)) {
+                program.evaluator.fill(position, value);
+            }
+        }
+        budget.spend(2 * TICKS_PER_TERM * terms.count() as u64);
+        Self {
+            origin: program.layout.save(&program.evaluator, 0),
+            plant,
+            program,
+            guide,
+            trips: (0..LANES).map(|_| Trip::default()).collect(),
+            rng: Rng::with_seed(seed),
+            depths,
+            steps: 0,
+            ticks: 0,
+            query_credit: 0,
+            steering,
+            history: History::default(),
+            epoch_end: FIRST_EPOCH,
+            reached: Vec::new(),
+            finds: Vec::new(),
+            first_find: 0,
+        }
+    }
+
+    /// Whether it has no room left, and has handed out all that it found.
+    pub(super) fn is_full(&self) -> bool {
+        self.lacks_room() && self.finds.is_empty()
+    }
+
+    fn lacks_room(&self) -> bool {
+        self.history.is_full()
+            || self.guide.rare.len() * size_of_val(&*self.origin.words) > MAX_SNAPSHOT_BYTES
+    }
+
+    pub(super) fn retain_roots(&mut self, is_open: impl Fn(usize) -> bool) {
+        self.program.roots.retain(|&(root, _)| is_open(root));
+    }
+
+    /// Simulates until it returns some roots, with runs that reach them, or the budget ends.
+    pub(super) fn advance(&mut self, budget: &mut Budget) -> Option<(Vec<usize>, Vec<Run>)> {
+        loop {
+            // A replay costs its deepest run, so waiting that long for more runs at most doubles the delay.
+            let deepest = self.finds.iter().map(|find| u64::from(find.1)).max();
+            let is_done = self.program.roots.is_empty() || self.lacks_room();
+            if deepest.is_some_and(|depth| {
+                is_done || self.finds.len() >= LANES || self.steps > self.first_find + depth
+            }) {
+                return Some(self.hand_out());
+            }
+            if is_done || budget.is_exhausted() {
+                return None;
+            }
+            if self.steps >= self.epoch_end
+                || self.steps > FIRST_EPOCH && self.program.roots.len() <= self.program.root_count / 2
+            {
+                self.start_epoch();
+            }
+            (0..LANES).for_each(|lane| self.drive(lane, budget));
+            self.step();
+            self.query_credit += self.ticks as i64 / 4;
+            budget.spend(std::mem::take(&mut self.ticks));
+        }
+    }
+
+    fn start_epoch(&mut self) {
+        let terms_before = self.plant.cone.terms.count();
+        let mut program = Program::new(&mut self.plant, &mut self.guide, Some(&self.program.roots));
+        for position in 0..self.plant.variables.len() {
+            program.evaluator.copy_input(position, &self.program.evaluator, position);
+        }
+        let new_terms = (self.plant.cone.terms.count() - terms_before) as u64;
+        self.ticks += TICKS_PER_TERM * new_terms + 40 * program.evaluator.ticks();
+        self.program = program;
+        self.epoch_end = self.steps * 2 + 4 * FIRST_EPOCH;
+        self.forget_dead_ends();
+    }
+
+    /// Evaluates all lanes, takes note of what they have reached, and moves them on.
+    fn step(&mut self) {
+        if let Some(steering) = &mut self.steering {
+            self.ticks += steering.ticks();
+            for (position, row) in steering.propose(&self.program.evaluator, &mut self.rng) {
+                for (lane, trip) in self.trips.iter_mut().enumerate().filter(|(_, trip)| !trip.is_planned()) {
+                    trip.set(&mut self.program.evaluator, lane, position, row[lane]);
+                }
+            }
+        }
+        let Program { evaluator, latches, roots, conditions, objectives, .. } = &mut self.program;
+        evaluator.run(&Functions::default());
+        let rows = latches.len() + roots.len() + conditions.len() + 2 * objectives.len();
+        self.ticks += evaluator.ticks() + TICKS_PER_ROW * rows as u64 + TICKS_PER_STEP;
+
+        let (init, guard) = (evaluator.output(INIT), evaluator.output(GUARD));
+        let exists: Row =
+            std::array::from_fn(|lane| init[lane] | word::from_bool(self.trips[lane].depth > 0));
+        let moves: Row = std::array::from_fn(|lane| exists[lane] & guard[lane]);
+        let mut saved = [const { None }; LANES];
+        self.note_roots(&exists);
+        self.note_conditions(&moves, &mut saved);
+        self.note_distances(&moves, &mut saved);
+
+        let Program { evaluator, latches, .. } = &mut self.program;
+        latches.iter().for_each(|&(position, output)| evaluator.feed(output, position));
+        self.trips.iter_mut().zip(moves).for_each(|(trip, moves)| trip.pass(moves == word::TRUE));
+        self.steps += 1;
+    }
+
+    fn note_roots(&mut self, exists: &Row) {
+        let counts: Row = std::array::from_fn(|lane| {
+            exists[lane] & word::from_bool(self.trips[lane].depth as usize >= *self.depths.start())
+        });
+        self.program.roots.retain(|&(root, output)| {
+            let row = self.program.evaluator.output(output);
+            if !any(row, true, &counts) {
+                return true;
+            }
+            // A run that must be replayed anyway is cheaper than a new one.
+            let lanes = (0..LANES).filter(|&lane| row[lane] & counts[lane] == word::TRUE);
+            let lane = lanes.min_by_key(|&lane| (self.trips[lane].find.is_none(), self.trips[lane].depth));
+            let trip = &mut self.trips[lane.expect("some lane has reached it")];
+            if trip.find.is_none() && self.finds.len() == LANES {
+                return true;
+            }
+            if self.finds.is_empty() {
+                self.first_find = self.steps;
+            }
+            let find = (self.history.commit(&mut trip.log), trip.depth);
+            match trip.find {
+                Some(index) => self.finds[index] = find,
+                None => {
+                    trip.find = Some(self.finds.len());
+                    self.finds.push(find);
+                }
+            }
+            self.reached.push(root);
+            false
+        });
+    }
+
+    fn note_conditions(&mut self, moves: &Row, saved: &mut [Option<Arc<Waypoint>>; LANES]) {
+        let mut conditions = std::mem::take(&mut self.program.conditions);
+        let count = conditions.len();
+        conditions.retain(|&(condition, output)| {
+            let row = self.program.evaluator.output(output);
+            if !any(row, condition.wanted, moves) {
+                return true;
+            }
+            let wanted = word::from_bool(condition.wanted);
+            let lanes = (0..LANES).filter(|&lane| row[lane] == wanted && moves[lane] == word::TRUE);
+            let lane = lanes.min_by_key(|&lane| self.trips[lane].depth).expect("some lane has met it");
+            self.trips[lane].prolong();
+            let state = (self.steps >= COMMON_STEPS).then(|| self.waypoint(lane, saved));
+            self.guide.meet(condition, state);
+            false
+        });
+        if conditions.len() < count {
+            let active = hashbrown::HashSet::<ObjectiveId>::from_iter(self.guide.active.iter().copied());
+            self.program.objectives.retain(|(id, _)| active.contains(id));
+        }
+        self.program.conditions = conditions;
+    }
+
+    fn note_distances(&mut self, moves: &Row, saved: &mut [Option<Arc<Waypoint>>; LANES]) {
+        let toll = self.toll();
+        let tolls: [f64; LANES] = std::array::from_fn(|lane| match moves[lane] {
+            word::TRUE => toll * f64::from(self.trips[lane].depth),
+            _ => f64::INFINITY,
+        });
+        for index in 0..self.program.objectives.len() {
+            let (id, output) = self.program.objectives[index];
+            let (row, record) = (self.program.evaluator.output(output), self.guide.objectives[id].score);
+            let score = |lane: usize| f64::from_bits(row[lane]) + tolls[lane];
+            if (0..LANES).fold(false, |is_better, lane| is_better | (score(lane) < record)) {
+                let lane =
+                    (0..LANES).min_by(|&a, &b| score(a).total_cmp(&score(b))).expect("there are lanes");
+                self.guide.objectives[id].score = score(lane);
+                self.guide.objectives[id].closest = Some(self.waypoint(lane, saved));
+                self.trips[lane].note_record(id);
+                self.ticks += 8 * TICKS_PER_ROW;
+            }
+        }
+    }
+
+    /// What a step adds to a distance. Slower progress would not arrive within a few epochs.
+    fn toll(&self) -> f64 {
+        1.0 / (128 * self.epoch_end) as f64
+    }
+
+    /// The present state of a lane, which is saved once a step.
+    fn waypoint(&mut self, lane: usize, saved: &mut [Option<Arc<Waypoint>>; LANES]) -> Arc<Waypoint> {
+        let save = || {
+            let (Program { layout, evaluator, .. }, trip) = (&self.program, &mut self.trips[lane]);
+            self.ticks += layout.ticks() + 100;
+            let way = self.history.commit(&mut trip.log);
+            Arc::new(Waypoint { values: layout.save(evaluator, lane), depth: trip.depth, way })
+        };
+        saved[lane].get_or_insert_with(save).clone()
+    }
+
+    fn hand_out(&mut self) -> (Vec<usize>, Vec<Run>) {
+        self.trips.iter_mut().for_each(|trip| trip.find = None);
+        let Plant { cone, variables, .. } = &self.plant;
+        let run = |(way, depth): (Option<Link>, u32)| {
+            let changes = self.history.changes(way).into_iter().filter_map(|change| {
+                let variable = variables[change.position as usize];
+                let value = word::to_value(cone.terms.sort(variable), change.word);
+                // The inputs of the last step were not checked, and are not needed.
+                let counts = change.step < depth || (change.position as usize) < self.plant.latch_count();
+                counts.then(|| (change.step as usize, cone.originals[&variable], value))
+            });
+            Run { depth: depth as usize, changes: changes.collect(), functions: Functions::default() }
+        };
+        (std::mem::take(&mut self.reached), self.finds.drain(..).map(run).collect())
+    }
+}
+
+/// Whether a row has the wanted truth value in one of some lanes.
+fn any(row: &Row, wanted: bool, lanes: &Row) -> bool {
+    let flip = word::from_bool(!wanted);
+    row.iter().zip(lanes).fold(0, |found, (truth, lane)| found | (truth ^ flip) & lane) != 0
+}
