@@ -1,11 +1,16 @@
-//! The incremental solver: a portfolio of searches, under a loop that adds lemmas about functions.
+//! The incremental solver: a portfolio of searches, under a loop that adds lemmas about functions and arrays.
 
 use icpsat_num::{Interval, Scale, Signedness};
-use icpsat_term::{Term, Terms};
+use icpsat_term::{Model, Term, Terms};
 
 use crate::portfolio::Portfolio;
-use crate::theory::Theories;
+use crate::theory::{Theories, Verdict};
 use crate::{Answer, Budget, Lit, Options, Partition, Proof, Statistics, Unknown};
+
+/// The ticks for trying the theories' guesses, for each of them, beyond those that the last search took.
+const TICKS_PER_GUESS: u64 = 50_000;
+/// The cost of handing one assumption to the search.
+const TICKS_PER_ASSUMPTION: u64 = 100;
 
 /// An incremental solver. All its calls must be given the same store of terms.
 ///
@@ -13,7 +18,7 @@ use crate::{Answer, Budget, Lit, Options, Partition, Proof, Statistics, Unknown}
 pub struct Solver {
     portfolio: Portfolio,
     theories: Theories,
-    logs_proof: bool,
+    partition: Partition,
     core: Vec<Term>,
 }
 
@@ -21,21 +26,22 @@ impl Solver {
     /// A solver without assertions.
     pub fn new(options: Options) -> Self {
         Self {
-            logs_proof: options.log_proof,
+            theories: Theories::new(options.log_proof),
             portfolio: Portfolio::new(options),
-            theories: Theories::default(),
+            partition: Partition::default(),
             core: Vec::new(),
         }
     }
 
     /// Puts what is asserted or assumed from now on in this partition.
     pub fn set_partition(&mut self, partition: Partition) {
+        self.partition = partition;
         self.portfolio.set_partition(partition);
     }
 
     /// Requires a formula in all later queries.
     pub fn assert(&mut self, terms: &mut Terms, formula: Term) {
-        let lowered = self.theories.lower(terms, formula);
+        let lowered = self.theories.lower_assertion(terms, formula, self.partition);
         self.portfolio.assert(terms, lowered);
     }
 
@@ -43,25 +49,66 @@ impl Solver {
     pub fn check(&mut self, terms: &mut Terms, assumptions: &[Term], budget: &mut Budget) -> Answer {
         let lowered: Vec<Term> =
             assumptions.iter().map(|&assumption| self.theories.lower(terms, assumption)).collect();
+        let (mut guesses, mut last_search) = (Vec::new(), 0);
         loop {
-            let mut answer = self.portfolio.check(terms, &lowered, budget);
-            match &mut answer {
-                Answer::Sat(model) => match self.theories.complete(terms, model) {
-                    Ok(()) => {}
-                    // A lemma about calls from two partitions would belong to neither.
-                    Err(_) if self.logs_proof => return Answer::Unknown(Unknown::Incomplete),
-                    Err(lemmas) => {
-                        lemmas.into_iter().for_each(|lemma| self.portfolio.assert(terms, lemma));
-                        continue;
-                    }
-                },
+            let before = budget.spent();
+            let ticks = last_search + TICKS_PER_GUESS * guesses.len() as u64;
+            let guessed = budget.slice(ticks, |budget| self.try_guesses(terms, &lowered, guesses, budget));
+            let mut model = match guessed
+                .map_or_else(|| self.portfolio.check(terms, &lowered, budget), Answer::Sat)
+            {
+                Answer::Sat(model) => model,
                 Answer::Unsat => {
-                    self.core = self.portfolio.core().iter().map(|&position| assumptions[position]).collect()
+                    self.core = self.portfolio.core().iter().map(|&position| assumptions[position]).collect();
+                    return Answer::Unsat;
                 }
-                Answer::Unknown(_) => {}
+                unknown => return unknown,
+            };
+            last_search = budget.spent() - before;
+            // The check of a candidate cannot be resumed, so only the clock or an interrupt may end it.
+            match budget.overdraw(u64::MAX, |budget| self.theories.complete(terms, &mut model, budget)) {
+                Verdict::Model => return Answer::Sat(model),
+                Verdict::Unknown(reason) => return Answer::Unknown(reason),
+                Verdict::Refine { lemmas, guesses: next } => {
+                    self.assert_lemmas(terms, lemmas);
+                    guesses = next;
+                }
             }
-            return answer;
+            if budget.is_exhausted() {
+                return Answer::Unknown(Unknown::Budget);
+            }
         }
+    }
+
+    /// Looks for a model of the assumptions and of those guesses that are not refuted.
+    fn try_guesses(
+        &mut self,
+        terms: &mut Terms,
+        assumptions: &[Term],
+        mut guesses: Vec<Term>,
+        budget: &mut Budget,
+    ) -> Option<Model> {
+        while !guesses.is_empty() && !budget.is_exhausted() {
+            match self.portfolio.check(terms, &[assumptions, &guesses].concat(), budget) {
+                Answer::Sat(model) => return Some(model),
+                Answer::Unsat => {
+                    let last = self.portfolio.core().iter().max()?;
+                    guesses.remove(last.checked_sub(assumptions.len())?);
+                    budget.spend(TICKS_PER_ASSUMPTION * guesses.len() as u64);
+                }
+                Answer::Unknown(_) => break,
+            }
+        }
+        None
+    }
+
+    fn assert_lemmas(&mut self, terms: &mut Terms, lemmas: Vec<(Partition, Term)>) {
+        let current = self.partition;
+        for (partition, lemma) in lemmas {
+            self.set_partition(partition);
+            self.assert(terms, lemma);
+        }
+        self.set_partition(current);
     }
 
     /// Draws the consequences of the assertions that need no search, for [`Self::range`] to show.

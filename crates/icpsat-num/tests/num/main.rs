@@ -1,6 +1,7 @@
 //! Every operation against a definition that shares no code with it.
 
 mod apfloat;
+mod arrays;
 mod decimal;
 mod hardware;
 mod ranks;

@@ -1,81 +1,184 @@
-//! Uninterpreted functions, by lemmas on demand.
+//! Uninterpreted functions and arrays, by lemmas on demand.
 //!
-//! Each call becomes a free variable before the search sees it. A candidate model in which two calls have
-//! equal arguments and different results is answered with the one lemma that forbids it.
+//! Each call, each read and each equation of arrays becomes a free variable before the search sees it, so
+//! the search never meets an array. A candidate model that no functions and arrays can explain is answered
+//! with a batch of lemmas that it violates. Lemmas are built from the original terms and lowered in turn.
 
-use hashbrown::HashMap;
+mod arrays;
+mod congruence;
+mod flow;
+mod lemmas;
+
 use icpsat_num::{Op, Value};
-use icpsat_term::{Function, Kind, Model, Term, TermMap, Terms};
+use icpsat_term::{Kind, Model, Term, TermMap, TermSet, Terms};
+use smallvec::SmallVec;
 
-/// A call and the variable that stands for it.
-struct Call {
-    term: Term,
-    function: Function,
-    /// The arguments, themselves without calls.
-    arguments: Vec<Term>,
-    result: Term,
+use self::arrays::Arrays;
+use self::congruence::Congruence;
+use self::lemmas::Lemmas;
+use crate::{Budget, Partition, Unknown};
+
+/// The cost of evaluating one term in a candidate model, and of comparing it with others.
+const TICKS_PER_VALUE: u64 = 200;
+
+/// What is to be made of a candidate model.
+pub(crate) enum Verdict {
+    /// It is now a model of the original formulas.
+    Model,
+    /// It violates some of these lemmas, which are not lowered yet.
+    Refine {
+        lemmas: Vec<(Partition, Term)>,
+        /// Lowered formulas that need not hold, but under which the next candidate is likely to be better.
+        guesses: Vec<Term>,
+    },
+    Unknown(Unknown),
+}
+
+/// The check of one candidate model.
+struct Round<'a> {
+    terms: &'a mut Terms,
+    budget: &'a mut Budget,
+    lemmas: &'a mut Lemmas,
+    /// The values of original terms.
+    values: TermMap<Value>,
+    guesses: Vec<Term>,
+    was_cut_short: bool,
+}
+
+impl Round<'_> {
+    /// Whether to look no further, since the batch is full or the time is up.
+    fn is_over(&mut self) -> bool {
+        self.was_cut_short |= self.lemmas.is_full(self.terms) || self.budget.is_exhausted();
+        self.was_cut_short
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Theories {
+    /// The lowered form of each scalar term that was met. An array stands for itself.
     images: TermMap<Term>,
-    calls: Vec<Call>,
+    /// The other way round.
+    originals: TermMap<Term>,
+    /// The scalars whose values a check needs.
+    watched: TermSet,
+    /// The calls on scalars that give scalars, and the reads of arrays that no operator made.
+    scalar_calls: Congruence,
+    /// The calls that take or give arrays.
+    array_calls: Congruence,
+    arrays: Arrays,
+    lemmas: Lemmas,
 }
 
 impl Theories {
-    /// The term with a variable for each call.
+    /// With `keeps_partitions`, a lemma is made only if it belongs to one partition.
+    pub(crate) fn new(keeps_partitions: bool) -> Self {
+        Self { lemmas: Lemmas::new(keeps_partitions), ..Self::default() }
+    }
+
+    /// Like [`Self::lower`], for a formula that is asserted in this partition.
+    pub(crate) fn lower_assertion(&mut self, terms: &mut Terms, formula: Term, partition: Partition) -> Term {
+        if terms.has_functions() || terms.has_arrays() {
+            self.lemmas.note_assertion(terms, formula, partition);
+        }
+        self.lower(terms, formula)
+    }
+
+    /// The term with a variable for each call, read and equation of arrays.
     pub(crate) fn lower(&mut self, terms: &mut Terms, root: Term) -> Term {
-        if !terms.has_functions() {
+        if !terms.has_functions() && !terms.has_arrays() {
             return root;
         }
         for term in terms.cone_until(&[root], |term| self.images.contains_key(&term)) {
-            let arguments: Vec<Term> =
-                terms.operands(term).iter().map(|operand| self.images[operand]).collect();
-            let image = match terms.kind(term) {
-                Kind::Constant(_) | Kind::Variable(_) => term,
-                Kind::Op(op) => terms.apply(op, &arguments),
-                Kind::Call(function) => {
-                    let result = terms.variable("", terms.sort(term));
-                    self.calls.push(Call { term, function, arguments, result });
-                    result
-                }
-            };
+            let image = self.lower_top(terms, term);
             self.images.insert(term, image);
         }
         self.images[&root]
     }
 
-    /// The inverse of [`Self::lower`].
-    pub(crate) fn raise(&self, terms: &mut Terms, root: Term) -> Term {
-        terms.substitute(root, &mut self.calls.iter().map(|call| (call.result, call.term)).collect())
+    fn lower_top(&mut self, terms: &mut Terms, term: Term) -> Term {
+        let operands = terms.operands(term);
+        let involved = || operands.iter().copied().chain([term]);
+        let has_arrays = involved().any(|it| is_array(terms, it));
+        match terms.kind(term) {
+            Kind::Constant(_) | Kind::Variable(_) => return term,
+            Kind::Op(op) if !has_arrays => {
+                let images: SmallVec<[Term; 4]> =
+                    operands.iter().map(|operand| self.images[operand]).collect();
+                return if *images == *operands { term } else { terms.apply(op, &images) };
+            }
+            Kind::Op(op) => {
+                self.arrays.add(terms, term);
+                if op == Op::Select && terms.application(operands[0]).is_none() {
+                    self.scalar_calls.add(terms, term);
+                }
+            }
+            Kind::Call(_) if has_arrays => self.array_calls.add(terms, term),
+            Kind::Call(_) => self.scalar_calls.add(terms, term),
+        }
+        self.watched.extend(involved().filter(|&it| !is_array(terms, it)));
+        if is_array(terms, term) {
+            return term;
+        }
+        let variable = terms.variable("", terms.sort(term));
+        self.originals.insert(variable, term);
+        variable
     }
 
-    /// Makes a model of lowered formulas one of the originals, or fails with lemmas that it violates.
-    pub(crate) fn complete(&self, terms: &mut Terms, model: &mut Model) -> Result<(), Vec<Term>> {
-        let roots: Vec<Term> =
-            self.calls.iter().flat_map(|call| call.arguments.iter().chain([&call.result])).copied().collect();
-        let values = model.values(terms, &roots);
-        let mut first_calls = HashMap::new();
-        let mut lemmas = Vec::new();
-        for call in &self.calls {
-            let arguments: Vec<Value> =
-                call.arguments.iter().map(|argument| values[argument].clone()).collect();
-            let first = *first_calls.entry((call.function, arguments.clone())).or_insert(call);
-            if values[&first.result] == values[&call.result] {
-                model.functions.set(call.function, arguments, values[&call.result].clone());
-            } else {
-                lemmas.push(congruence(terms, first, call));
-            }
+    /// The inverse of [`Self::lower`].
+    pub(crate) fn raise(&self, terms: &mut Terms, root: Term) -> Term {
+        if self.originals.is_empty() {
+            return root;
         }
-        if lemmas.is_empty() { Ok(()) } else { Err(lemmas) }
+        let original = |variable| Some((variable, *self.originals.get(&variable)?));
+        let mut images = terms.variables(&[root]).into_iter().filter_map(original).collect();
+        terms.substitute(root, &mut images)
+    }
+
+    /// Makes a model of lowered formulas one of the originals, or finds lemmas that it violates.
+    pub(crate) fn complete(&mut self, terms: &mut Terms, model: &mut Model, budget: &mut Budget) -> Verdict {
+        let lowered = model.values(terms, &Vec::from_iter(self.watched.iter().map(|term| self.images[term])));
+        budget.spend(TICKS_PER_VALUE * lowered.len() as u64);
+        let values = self.watched.iter().map(|&term| (term, lowered[&self.images[&term]].clone())).collect();
+        self.lemmas.begin(terms);
+        let mut round = Round {
+            terms,
+            budget,
+            lemmas: &mut self.lemmas,
+            values,
+            guesses: Vec::new(),
+            was_cut_short: false,
+        };
+
+        self.scalar_calls.check(&mut round);
+        let arrays = flow::solve(&mut self.arrays, &mut round);
+        // Whole arrays can be compared only once their elements are consistent.
+        if !round.lemmas.found_fault() && !round.was_cut_short {
+            let variables = arrays.iter().filter(|(array, _)| round.terms.is_variable(**array));
+            model.variables.extend(variables.map(|(&variable, array)| (variable, array.clone().into())));
+            self.arrays.evaluate(&mut round, arrays, self.array_calls.members());
+            self.arrays.check_differences(&mut round);
+            self.array_calls.check(&mut round);
+        }
+        if !round.lemmas.found_fault() {
+            if round.was_cut_short {
+                return Verdict::Unknown(Unknown::Budget);
+            }
+            self.scalar_calls.interpret(&round, &mut model.functions);
+            self.array_calls.interpret(&round, &mut model.functions);
+            return Verdict::Model;
+        }
+        let (guesses, lemmas) = (round.guesses, self.lemmas.take());
+        if lemmas.is_empty() {
+            return Verdict::Unknown(if budget.is_exhausted() {
+                Unknown::Budget
+            } else {
+                Unknown::Incomplete
+            });
+        }
+        Verdict::Refine { lemmas, guesses: guesses.into_iter().map(|it| self.lower(terms, it)).collect() }
     }
 }
 
-/// Equal arguments give equal results.
-fn congruence(terms: &mut Terms, a: &Call, b: &Call) -> Term {
-    let mut violation: Vec<Term> =
-        a.arguments.iter().zip(&b.arguments).map(|(&x, &y)| terms.rewrite(Op::Eq, &[x, y])).collect();
-    violation.push(terms.differ(a.result, b.result));
-    let violation = terms.all(&violation);
-    terms.not(violation)
+fn is_array(terms: &Terms, term: Term) -> bool {
+    terms.sort(term).array().is_some()
 }

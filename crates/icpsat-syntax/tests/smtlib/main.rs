@@ -1,5 +1,6 @@
 //! SMT-LIB in and out.
 
+mod arrays;
 mod commands;
 mod errors;
 mod floats;
