@@ -17,8 +17,12 @@ pub(crate) fn answer_file(run: &Run, script: &mut Script) -> Result<(), Error> {
     script.stops_at_errors = true;
     // A file that takes too long to read still gets an answer to its first query.
     run.console().expect_response(true);
-    let outcome = run.input.read().and_then(|source| Dialogue::new(run, script).advance(&source));
+    let mut dialogue = Dialogue::new(run, script);
+    let outcome = run.input.read().and_then(|source| dialogue.advance(&source));
     run.console().expect_response(false);
+    if outcome.is_ok() && !dialogue.has_asked {
+        run.console().warn(|| format!("warning: {} asks nothing: expected a `check-sat`", run.input.name()));
+    }
     outcome.map(drop)
 }
 
@@ -43,13 +47,16 @@ struct Dialogue<'a> {
     /// How far the source has been read.
     position: usize,
     place: Place,
+    /// Whether there has been a `check-sat`.
+    has_asked: bool,
     /// Of the first command that could not be read.
     first_error: Option<Diagnostic>,
 }
 
 impl<'a> Dialogue<'a> {
     fn new(run: &'a Run, script: &'a mut Script) -> Self {
-        Self { run, script, position: 0, place: Place { offset: 0, line: 1, column: 1 }, first_error: None }
+        let place = Place { offset: 0, line: 1, column: 1 };
+        Self { run, script, position: 0, place, has_asked: false, first_error: None }
     }
 
     /// Answers the commands that are new in `source`, and breaks at `exit`.
@@ -78,6 +85,7 @@ impl<'a> Dialogue<'a> {
     fn obey(&mut self, command: Command, source: &str, start: usize) -> Result<(), Error> {
         let is_query = matches!(command, Command::CheckSat(_));
         if is_query {
+            self.has_asked = true;
             self.run.console().expect_response(true);
         }
         // In a file nobody reads the `unsupported` in time, and it may stand for a misspelt `assert`.
