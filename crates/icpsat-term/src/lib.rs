@@ -5,6 +5,7 @@
 
 mod build;
 pub mod circuit;
+mod classes;
 mod index;
 pub mod lanes;
 mod model;

@@ -145,10 +145,13 @@ fn joining_cases_keeps_exactly_the_models() {
             (["p", "q"].map(|name| terms.variable(name, Sort::Bool)), words(&mut terms, 2));
         let [one, two] = numbers(&mut terms, 2, [1, 2]);
         let mut pool = vec![q, terms.not(q)];
-        pool.extend([[x, one], [x, y], [x, two], [y, two]].map(|sides| terms.apply(Op::Eq, &sides)));
+        pool.extend(
+            [[x, one], [x, y], [y, one], [y, two], [x, two]].map(|sides| terms.apply(Op::Eq, &sides)),
+        );
         for _ in 0..4 {
             let ([a, b, c], guard) = ([0; 3].map(|_| pick(rng, &pool)), pick(rng, &[p, p, q, pool[5]]));
-            pool.push(match rng.u8(..5) {
+            pool.push(match rng.u8(..6) {
+                5 => term!(terms, (Or (And a b) (And c guard) (And {pool[2]} {pool[3]}))),
                 0 => term!(terms, (Ite guard a (And b c))),
                 1 => term!(terms, (Or (And guard a c) (And (Not guard) b))),
                 2 => term!(terms, (And (Or guard a) (Or (Not guard) b))),
@@ -301,4 +304,17 @@ fn an_array_becomes_its_elements_only_if_every_index_is_constant() {
     let open = term!(terms, (Eq (Select array i) one));
     let preprocessed = Preprocessed::new(&mut terms, &[fixed, open]);
     assert!(terms.variables(&preprocessed.assertions).contains(&array));
+}
+
+#[test]
+fn what_every_case_makes_equal_is_equal() {
+    let mut terms = Terms::default();
+    let chain: [Term; 40] = words(&mut terms, 32);
+    let mut formulas = vec![terms.differ(chain[0], chain[39])];
+    for pair in chain.windows(2) {
+        let paths =
+            words::<3>(&mut terms, 32).map(|via| term!(terms, (And (Eq {pair[0]} via) (Eq via {pair[1]}))));
+        formulas.push(terms.any(&paths));
+    }
+    assert_refuted(&mut terms, &formulas);
 }

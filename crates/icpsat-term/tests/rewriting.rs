@@ -1,6 +1,6 @@
 //! Rewriting and the elimination of variables, against enumeration on tiny sorts.
 
-use icpsat_num::{BitVec, Format, Op, RoundingMode, Signedness, Sort};
+use icpsat_num::{BitVec, Float, Format, Op, RoundingMode, Signedness, Sort};
 use icpsat_term::random::{Generator, all_applications, all_models, all_values, value};
 use icpsat_term::{Model, Simplified, Term, TermMap, Terms};
 
@@ -210,4 +210,63 @@ fn shifted_fields_keep_their_value() {
             assert_rewrites_soundly(&mut terms, term);
         }
     }
+}
+
+#[test]
+fn operators_on_promoted_integers_keep_their_value() {
+    use Op::*;
+    let mut terms = Terms::default();
+    let mut operands = Vec::from_iter([0u8, 1, 3, 5, 15].map(|value| terms.constant(BitVec::new(4, value))));
+    for width in [1, 2, 2] {
+        let variable = terms.variable("x", Sort::BitVec(width));
+        operands.extend(
+            [Signedness::Signed, Signedness::Unsigned].map(|view| terms.apply(Extend(view, 4), &[variable])),
+        );
+    }
+    let [quotient, remainder] = [BvDiv, BvRem].map(|op| op(Signedness::Unsigned));
+    for op in [BvAdd, BvSub, BvMul, BvAnd, BvOr, BvXor, BvShr(Signedness::Unsigned), quotient, remainder] {
+        for (&a, &b) in operands.iter().flat_map(|a| operands.iter().map(move |b| (a, b))) {
+            let result = terms.apply(op, &[a, b]);
+            let mut tests = vec![result, terms.apply(Extract { high: 1, low: 0 }, &[result])];
+            for sides in [[result, a], [a, result], [result, b], [b, result], [result, operands[0]]] {
+                tests.extend([Eq, BvLe(Signedness::Unsigned)].map(|op| terms.apply(op, &sides)));
+            }
+            tests.into_iter().for_each(|term| assert_rewrites_soundly(&mut terms, term));
+        }
+    }
+}
+
+#[test]
+fn operators_on_flags_become_connectives() {
+    let mut terms = Terms::default();
+    let [p, q] = ["p", "q"].map(|name| terms.variable(name, Sort::Bool));
+    let [one, zero] = [true, false].map(|bit| terms.constant(BitVec::new(1, bit)));
+    let flag = terms.apply(Op::Ite, &[p, one, zero]);
+    for other in [terms.apply(Op::Ite, &[q, zero, one]), terms.variable("x", Sort::BitVec(1)), zero] {
+        let mut tests = vec![terms.apply(Op::Ite, &[q, other, flag])];
+        tests.extend([Op::BvAnd, Op::BvOr, Op::BvXor, Op::Eq].map(|op| terms.apply(op, &[flag, other])));
+        assert!(tests.into_iter().all(|term| is_rewritten(&mut terms, term)));
+    }
+}
+
+#[test]
+fn signs_and_roundings_of_floats_keep_their_value() {
+    let (mut terms, format) = (Terms::default(), Format::new(2, 3).unwrap());
+    let (bits, p) = (terms.variable("bits", Sort::BitVec(5)), terms.variable("p", Sort::Bool));
+    let mut tests = Vec::new();
+    for (op, mask) in [(Op::BvAnd, 15u8), (Op::BvXor, 16)] {
+        let mask = terms.constant(BitVec::new(5, mask));
+        let masked = terms.apply(op, &[bits, mask]);
+        tests.push(terms.apply(Op::FromBits(format), &[masked]));
+    }
+    let x = terms.apply(Op::FromBits(format), &[bits]);
+    let zero = terms.constant(Float::zero(format, false));
+    let sum = terms.apply(Op::FpAdd(RoundingMode::Up), &[x, zero]);
+    tests.extend([Op::FpLe, Op::FpLt, Op::FpEq].map(|op| terms.apply(op, &[sum, x])));
+    let [up, down] = [RoundingMode::Up, RoundingMode::Down].map(|mode| terms.apply(Op::FpRound(mode), &[x]));
+    let rounded = terms.apply(Op::Ite, &[p, up, down]);
+    tests.extend(RoundingMode::ALL.map(|mode| terms.apply(Op::FpRound(mode), &[rounded])));
+    assert!(tests.into_iter().all(|term| is_rewritten(&mut terms, term)));
+    let identity = terms.apply(Op::Eq, &[sum, x]);
+    assert_rewrites_soundly(&mut terms, identity);
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Function, Kind, Model, Term, TermMap, Terms};
+use crate::classes::Classes;
+use crate::{Function, Kind, Model, Term, Terms};
 
 /// Assertions that can be solved apart from all others.
 #[derive(Clone, Debug, Default)]
@@ -22,30 +23,6 @@ impl Component {
             }
         }
         whole.variables.extend(part.variables);
-    }
-}
-
-/// Disjoint sets of terms. A term without a parent stands for its set.
-#[derive(Default)]
-struct Classes {
-    parents: TermMap<Term>,
-}
-
-impl Classes {
-    fn find(&mut self, mut term: Term) -> Term {
-        while let Some(&parent) = self.parents.get(&term) {
-            let Some(&grandparent) = self.parents.get(&parent) else { return parent };
-            self.parents.insert(term, grandparent);
-            term = grandparent;
-        }
-        term
-    }
-
-    fn unite(&mut self, a: Term, b: Term) {
-        let (a, b) = (self.find(a), self.find(b));
-        if a != b {
-            self.parents.insert(a.max(b), a.min(b));
-        }
     }
 }
 

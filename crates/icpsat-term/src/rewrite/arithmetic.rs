@@ -23,6 +23,8 @@ impl Rewriter<'_> {
             (BvXor, &[a, b]) => self.other_operand(BvXor, a, b).or_else(|| self.other_operand(BvXor, b, a)),
             (BvDiv(Signedness::Unsigned), &[a, b]) => self.quotient_by_power_of_two(a, b),
             (BvRem(Signedness::Unsigned), &[a, b]) => self.remainder_by_power_of_two(a, b),
+            (BvLe(Signedness::Unsigned), &[a, b]) => self.order_with_operand(a, b),
+            (Eq, &[a, b]) => self.vanishing_difference(a, b),
             _ => None,
         }
     }
@@ -48,6 +50,23 @@ impl Rewriter<'_> {
             let [a, b] = self.matches(Op::BvSub, subtrahend)?;
             (a == minuend).then_some(b)
         })
+    }
+
+    /// `a - b = 0` and `a ^ b = 0` are `a = b`.
+    fn vanishing_difference(&mut self, difference: Term, zero: Term) -> Option<Term> {
+        let (Op::BvSub | Op::BvXor, [a, b]) = self.split(difference)? else { return None };
+        self.vector_constant(zero)?.is_zero().then(|| self.make(Op::Eq, &[a, b]))
+    }
+
+    /// Some results never exceed an operand, and a remainder reaches its divisor only if that is zero.
+    fn order_with_operand(&mut self, a: Term, b: Term) -> Option<Term> {
+        use Signedness::Unsigned;
+        let shrinks = matches!(self.split(a), Some((Op::BvRem(Unsigned) | Op::BvShr(Unsigned), [first, _])) if first == b);
+        if shrinks || self.other_operand(Op::BvAnd, a, b).or(self.other_operand(Op::BvOr, b, a)).is_some() {
+            return Some(Term::TRUE);
+        }
+        let [_, divisor] = self.matches(Op::BvRem(Unsigned), b)?;
+        (divisor == a).then(|| self.with_constant(Op::Eq, a, BitVec::zero(self.width(a))))
     }
 
     fn quotient_by_power_of_two(&mut self, a: Term, divisor: Term) -> Option<Term> {

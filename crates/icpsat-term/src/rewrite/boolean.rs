@@ -17,7 +17,10 @@ impl Rewriter<'_> {
                 .or_else(|| self.boolean_choice(condition, then, otherwise)),
             (Op::Eq, &[a, b]) if a == b => Some(Term::TRUE),
             (Op::Eq, &[a, b]) if self.terms.sort(a) == Sort::Bool => self.equivalence(a, b),
-            (Op::Eq, &[a, b]) => self.choice_equals_constant(a, b),
+            (Op::Eq, &[a, b]) => self
+                .choice_equals_constant(a, b)
+                .or_else(|| self.choice_equals_branch(a, b))
+                .or_else(|| self.choice_equals_branch(b, a)),
             _ => None,
         }
     }
@@ -80,6 +83,16 @@ impl Rewriter<'_> {
             (None, None) => return None,
         };
         Some(self.not(opposite))
+    }
+
+    /// `ite(c, a, b) = a` is `c or a = b`.
+    fn choice_equals_branch(&mut self, choice: Term, branch: Term) -> Option<Term> {
+        let [condition, then, otherwise] = self.matches(Op::Ite, choice)?;
+        (branch == then || branch == otherwise).then(|| {
+            let taken = if branch == then { condition } else { self.not(condition) };
+            let same = self.make(Op::Eq, &[then, otherwise]);
+            self.make(Op::Or, &[taken, same])
+        })
     }
 
     /// A test of a state machine's mode becomes a test of the conditions that chose it.

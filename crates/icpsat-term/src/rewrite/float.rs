@@ -22,14 +22,16 @@ impl Rewriter<'_> {
             (FpDiv(mode), &[x, y]) => {
                 self.scaling(FpDiv, mode, x, y).or_else(|| self.exact_reciprocal(mode, x, y))
             }
-            (FpRound(_), &[x]) => matches!(self.split(x), Some((FpRound(_), [_]))).then_some(x),
+            (FpRound(_), &[x]) => self.is_rounded(x).then_some(x),
             (FpMin | FpMax, &[x, y]) if x == y => Some(x),
             (FpToFp(format, mode), &[x]) => self.conversion(format, mode, x),
-            (FromBits(format), &[bits]) => {
-                self.under(ToBits, bits).filter(|&x| self.terms.format(x) == format)
-            }
+            (FromBits(format), &[bits]) => self
+                .under(ToBits, bits)
+                .filter(|&x| self.terms.format(x) == format)
+                .or_else(|| self.change_of_sign_bit(format, bits)),
             (FpLe | FpLt | FpEq | Eq, &[x, y]) if self.terms.sort(x).format().is_some() => self
                 .trivial_comparison(op, x, y)
+                .or_else(|| self.comparison_without_zero(op, x, y))
                 .or_else(|| self.comparison_of_negations(op, x, y))
                 .or_else(|| self.comparison_of_widenings(op, x, y)),
             _ => None,
@@ -38,6 +40,32 @@ impl Rewriter<'_> {
 
     pub(super) fn float_constant(&self, term: Term) -> Option<&Float> {
         self.terms.value(term)?.as_float()
+    }
+
+    /// Whether `x` was rounded to an integer, perhaps in a choice among the rounding modes.
+    fn is_rounded(&self, x: Term) -> bool {
+        let rounds = |term| matches!(self.split(term), Some((Op::FpRound(_), [_])));
+        let mut rest = x;
+        for _ in RoundingMode::ALL {
+            match self.matches(Op::Ite, rest) {
+                Some([_, then, otherwise]) if rounds(then) => rest = otherwise,
+                _ => break,
+            }
+        }
+        rounds(rest)
+    }
+
+    /// Clearing the top bit of an encoding is `abs`, and flipping it is negation.
+    fn change_of_sign_bit(&mut self, format: Format, bits: Term) -> Option<Term> {
+        let (op, [original, mask]) = self.split(bits)?;
+        let (mask, sign) = (self.vector_constant(mask)?, Float::zero(format, true).to_bits());
+        let change = match op {
+            Op::BvAnd if mask.not() == sign => Op::FpAbs,
+            Op::BvXor if *mask == sign => Op::FpNeg,
+            _ => return None,
+        };
+        let x = self.make(Op::FromBits(format), &[original]);
+        Some(self.make(change, &[x]))
     }
 
     fn sum(&mut self, mode: RoundingMode, x: Term, y: Term) -> Option<Term> {
@@ -137,6 +165,15 @@ impl Rewriter<'_> {
 
     fn tests_nan(&mut self, x: Term) -> Term {
         self.with_constant(Op::Eq, x, Float::nan(self.terms.format(x)))
+    }
+
+    /// Adding a zero changes at most the sign of a zero, which IEEE comparisons do not see.
+    fn comparison_without_zero(&mut self, op: Op, x: Term, y: Term) -> Option<Term> {
+        let sides = [x, y].map(|side| match self.split(side) {
+            Some((Op::FpAdd(_), [a, b])) if self.float_constant(b).is_some_and(Float::is_zero) => a,
+            _ => side,
+        });
+        (op != Op::Eq && sides != [x, y]).then(|| self.make(op, &sides))
     }
 
     /// `-x < -y` is `y < x`.

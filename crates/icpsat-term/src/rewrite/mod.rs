@@ -8,7 +8,9 @@ mod array;
 mod boolean;
 mod conversion;
 mod fields;
+mod flags;
 mod float;
+mod narrowing;
 mod vector;
 
 pub(crate) use arithmetic::odd_inverse;
@@ -63,6 +65,8 @@ impl Rewriter<'_> {
             .or_else(|| self.array(op, operands))
             .or_else(|| self.arithmetic(op, operands))
             .or_else(|| self.fields(op, operands))
+            .or_else(|| self.narrowing(op, operands))
+            .or_else(|| self.flags(op, operands))
             .or_else(|| self.lift_choice_of_constants(op, operands))
     }
 

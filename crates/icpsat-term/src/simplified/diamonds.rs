@@ -4,9 +4,12 @@
 //! is defined as an `ite`. Only asserted formulas change, and only if something leaves them: elsewhere
 //! two comparisons with constants serve the search better than one with an `ite`.
 
+use std::collections::BTreeMap;
+
 use icpsat_num::Op;
 
 use super::equations;
+use crate::classes::Classes;
 use crate::{Term, TermMap, TermSet, Terms};
 
 /// How deeply cases are followed into cases, which bounds the stack.
@@ -94,12 +97,41 @@ impl Joiner<'_> {
     /// `(c and a) or (c and b)` is `c and (a or b)`.
     fn factor_cases(&mut self, mut cases: Vec<Vec<Term>>) -> Option<Term> {
         let mut common = remove_common(&mut cases);
+        common.extend(self.common_equalities(&cases));
         if common.is_empty() {
             return None;
         }
         let rests: Vec<Term> = cases.iter().map(|case| self.terms.rewrite(Op::And, case)).collect();
         common.push(self.terms.rewrite(Op::Or, &rests));
         Some(self.terms.all(&common))
+    }
+
+    /// The equalities of eligible variables that follow in every case from its chains of equalities.
+    fn common_equalities(&mut self, cases: &[Vec<Term>]) -> Vec<Term> {
+        // Terms that are equal in all cases so far, each with the first of them.
+        let mut members: Vec<(Term, Term)> = Vec::new();
+        for (position, case) in cases.iter().enumerate() {
+            let mut classes = Classes::default();
+            for &conjunct in case {
+                if let Some((Op::Eq, &[a, b])) = self.terms.application(conjunct) {
+                    classes.unite(a, b);
+                    members.extend([(a, Term::TRUE), (b, Term::TRUE)].into_iter().filter(|_| position == 0));
+                }
+            }
+            let mut groups = BTreeMap::<_, Vec<Term>>::new();
+            for (member, leader) in members {
+                groups.entry((leader, classes.find(member))).or_default().push(member);
+            }
+            groups.retain(|_, group| group.iter().any(|&member| member != group[0]));
+            members =
+                groups.values().flat_map(|group| group.iter().map(|&member| (member, group[0]))).collect();
+        }
+        members.retain(|&(a, b)| a != b && (self.can_define(a) || self.can_define(b)));
+        members.into_iter().map(|(a, b)| self.terms.rewrite(Op::Eq, &[a, b])).collect()
+    }
+
+    fn can_define(&self, term: Term) -> bool {
+        self.terms.is_variable(term) && (self.eligible)(term)
     }
 
     /// `p => a` beside `not p => b` is `ite(p, a, b)`.
@@ -142,7 +174,7 @@ impl Joiner<'_> {
         let mut settings = TermMap::new();
         for (position, &conjunct) in otherwise.iter().enumerate() {
             for (left, right) in equations(self.terms, conjunct) {
-                if self.terms.is_variable(left) && (self.eligible)(left) {
+                if self.can_define(left) {
                     settings.entry(left).or_insert((position, right));
                 }
             }
