@@ -9,6 +9,8 @@ use icpsat_term::{Model, Preprocessed, Term, Terms};
 
 use crate::{Answer, Budget, Options, Solver, Statistics, Unknown};
 
+/// The cost of one step of preprocessing, for each term.
+const TICKS_TO_PREPROCESS: u64 = 100;
 /// The turn of a component, in ticks. Most components end within their first.
 const TURN: u64 = 2_000_000;
 
@@ -20,7 +22,10 @@ pub fn solve(
     budget: &mut Budget,
     statistics: &mut Statistics,
 ) -> Answer {
-    let preprocessed = Preprocessed::new(terms, formulas);
+    let preprocessed = Preprocessed::as_far_as(terms, formulas, |size| {
+        budget.spend(TICKS_TO_PREPROCESS * size as u64);
+        !budget.is_exhausted()
+    });
     let mut waiting: VecDeque<_> = preprocessed
         .components(terms)
         .into_iter()

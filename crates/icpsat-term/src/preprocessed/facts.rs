@@ -6,22 +6,23 @@
 
 use icpsat_num::Op;
 
-use crate::{Term, TermMap, Terms};
+use super::{image_of, restated};
+use crate::{Simplified, Term, TermMap, Terms};
 
 /// Conjuncts equivalent to the assertions.
-pub(super) fn propagate(terms: &mut Terms, assertions: &[Term]) -> Vec<Term> {
+pub(super) fn propagate(terms: &mut Terms, assertions: &[Term]) -> Simplified {
     let values: TermMap<Term> = assertions.iter().map(|&assertion| fact(terms, assertion)).collect();
-    let (mut images, mut restated) = (TermMap::new(), TermMap::new());
+    let (mut images, mut facts) = (TermMap::new(), TermMap::new());
     for term in terms.cone(assertions) {
-        let image = terms.simplify(term, &mut images);
+        let image = image_of(terms, term, &mut images);
         if let Some(&value) = values.get(&term) {
-            restated.insert(term, terms.rewrite(Op::Eq, &[image, value]));
+            facts.insert(term, terms.rewrite(Op::Eq, &[image, value]));
             images.insert(term, value);
         }
     }
     // The image of an assertion is true, unless another one gives its subject another value.
-    let both = |&assertion: &Term| [restated[&fact(terms, assertion).0], images[&assertion]];
-    terms.conjuncts(&Vec::from_iter(assertions.iter().flat_map(both)))
+    let both = |&assertion: &Term| [facts[&fact(terms, assertion).0], images[&assertion]];
+    restated(terms.conjuncts(&Vec::from_iter(assertions.iter().flat_map(both))))
 }
 
 /// The subject of an assertion, and its value.

@@ -21,6 +21,12 @@ use crate::{Model, Simplified, Term, TermMap, Terms};
 /// Each step can give the others more to do, but a round costs several passes over the formula.
 const MAX_ROUNDS: usize = 4;
 
+/// A step turns assertions into new ones, and the definitions of the variables that it removed.
+type Step = fn(&mut Terms, &[Term]) -> Simplified;
+
+const STEPS: [Step; 6] =
+    [facts::propagate, normal::normalize, orders::decide, zeros::eliminate, slices::separate, free::replace];
+
 /// A conjunction that is satisfiable exactly if the one that it was made from is.
 #[derive(Clone, Debug)]
 pub struct Preprocessed {
@@ -32,25 +38,29 @@ pub struct Preprocessed {
 impl Preprocessed {
     /// Preprocesses the conjunction of `formulas`.
     pub fn new(terms: &mut Terms, formulas: &[Term]) -> Self {
-        let mut this = Self { assertions: formulas.to_vec(), steps: Vec::new() };
-        this.simplify(terms);
+        Self::as_far_as(terms, formulas, |_| true)
+    }
+
+    /// Like [`Self::new`], but each step first asks `can_afford` for a pass over about that many terms.
+    pub fn as_far_as(
+        terms: &mut Terms,
+        formulas: &[Term],
+        mut can_afford: impl FnMut(usize) -> bool,
+    ) -> Self {
+        let mut this = Self { assertions: Vec::new(), steps: Vec::new() };
+        this.take(simplify(terms, formulas));
         for _ in 0..MAX_ROUNDS {
-            let before = this.assertions.clone();
-            this.assertions = facts::propagate(terms, &this.assertions);
-            let (assertions, solutions) = normal::normalize(terms, &this.assertions);
-            this.assertions = assertions;
-            this.eliminate(terms, solutions);
-            this.assertions = orders::decide(terms, &this.assertions);
-            let equations = zeros::definitions(terms, &this.assertions);
-            this.eliminate(terms, equations);
-            let step = slices::separate(terms, &this.assertions);
-            this.take(step);
-            let step = free::replace(terms, &this.assertions);
-            this.take(step);
+            let (before, size) = (this.assertions.clone(), terms.cone(&this.assertions).len());
+            for step in STEPS {
+                if !can_afford(size) {
+                    return this;
+                }
+                this.take(step(terms, &this.assertions));
+            }
             if this.assertions == before {
                 break;
             }
-            this.simplify(terms);
+            this.take(simplify(terms, &this.assertions));
         }
         this
     }
@@ -65,17 +75,6 @@ impl Preprocessed {
         self.steps.iter().rev().for_each(|step| step.complete(terms, model));
     }
 
-    fn simplify(&mut self, terms: &mut Terms) {
-        self.take(Simplified::new(terms, &self.assertions, |_| true));
-    }
-
-    fn eliminate(&mut self, terms: &mut Terms, candidates: Candidates) {
-        let mut step =
-            Simplified { assertions: std::mem::take(&mut self.assertions), definitions: Vec::new() };
-        step.eliminate(terms, candidates);
-        self.take(step);
-    }
-
     fn take(&mut self, mut step: Simplified) {
         self.assertions = std::mem::take(&mut step.assertions);
         if self.assertions.contains(&Term::FALSE) {
@@ -83,6 +82,31 @@ impl Preprocessed {
         }
         self.steps.push(step);
     }
+}
+
+fn simplify(terms: &mut Terms, formulas: &[Term]) -> Simplified {
+    Simplified::new(terms, formulas, |_| true)
+}
+
+/// The outcome of a step that removes no variable.
+fn restated(assertions: Vec<Term>) -> Simplified {
+    Simplified { assertions, definitions: Vec::new() }
+}
+
+/// The outcome of a step that substitutes definitions.
+fn eliminated(terms: &mut Terms, assertions: Vec<Term>, candidates: Candidates) -> Simplified {
+    let mut step = restated(assertions);
+    step.eliminate(terms, candidates);
+    step
+}
+
+/// A rewritten term over the images of its operands, which is not rewritten again if they are the same.
+fn image_of(terms: &mut Terms, term: Term, images: &mut TermMap<Term>) -> Term {
+    if terms.operands(term).iter().all(|operand| images[operand] == *operand) {
+        images.insert(term, term);
+        return term;
+    }
+    terms.simplify(term, images)
 }
 
 /// The conjuncts of the assertions, with the keys of `images` replaced by their values.

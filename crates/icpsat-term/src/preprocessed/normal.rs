@@ -9,9 +9,10 @@ use icpsat_num::{BitVec, Op, Sort};
 
 use super::chains::Chains;
 use super::polynomial::Polynomial;
+use super::{eliminated, image_of};
 use crate::rewrite::odd_inverse;
 use crate::simplified::Candidates;
-use crate::{Term, TermMap, TermSet, Terms};
+use crate::{Simplified, Term, TermMap, TermSet, Terms};
 
 /// The monomials that may be stored: this many, and some more for each term. Later terms are atoms.
 const BASE_ALLOWANCE: usize = 100_000;
@@ -21,14 +22,14 @@ const MAX_WIDTH: u32 = 4096;
 /// The most monomials in an equation that is solved for a variable; the solution shares none of its sums.
 const MAX_SOLVED: usize = 8;
 
-/// Conjuncts equivalent to the assertions, and definitions that they imply.
-pub(super) fn normalize(terms: &mut Terms, assertions: &[Term]) -> (Vec<Term>, Candidates) {
+/// The assertions after sharing and shrinking, without the variables that they can be solved for.
+pub(super) fn normalize(terms: &mut Terms, assertions: &[Term]) -> Simplified {
     let cone = terms.cone(assertions);
     let mut forms = Forms { allowance: BASE_ALLOWANCE + ALLOWANCE_PER_TERM * cone.len(), ..Forms::default() };
     let mut chains = Chains::default();
     let mut images = TermMap::new();
     for term in cone {
-        let mut image = terms.simplify(term, &mut images);
+        let mut image = image_of(terms, term, &mut images);
         if terms.operands(image).last().is_some_and(|&operand| is_vector(terms, operand)) {
             image = choice_of_offsets(terms, image).unwrap_or(image);
             image = chains.shrink(terms, image).unwrap_or(image);
@@ -38,7 +39,7 @@ pub(super) fn normalize(terms: &mut Terms, assertions: &[Term]) -> (Vec<Term>, C
     }
     let assertions = terms.conjuncts(&Vec::from_iter(assertions.iter().map(|assertion| images[assertion])));
     let solutions = forms.solutions(terms, &assertions);
-    (assertions, solutions)
+    eliminated(terms, assertions, solutions)
 }
 
 fn is_vector(terms: &Terms, term: Term) -> bool {

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 
 use icpsat_num::{IBig, Op, Signedness, Sort};
 
-use super::replaced;
-use crate::{Term, TermMap, Terms};
+use super::{replaced, restated};
+use crate::{Simplified, Term, TermMap, Terms};
 
 /// Wider vectors get no reading.
 const MAX_WIDTH: u32 = 128;
@@ -19,7 +19,7 @@ const MAX_WIDTH: u32 = 128;
 const STEPS_PER_TERM: usize = 16;
 
 /// Conjuncts equivalent to the assertions.
-pub(super) fn decide(terms: &mut Terms, assertions: &[Term]) -> Vec<Term> {
+pub(super) fn decide(terms: &mut Terms, assertions: &[Term]) -> Simplified {
     let cone = terms.cone(assertions);
     let is_relation =
         |sides: &[Term]| sides.iter().all(|&side| terms.value(side).is_none() && is_read(terms, side));
@@ -28,7 +28,7 @@ pub(super) fn decide(terms: &mut Terms, assertions: &[Term]) -> Vec<Term> {
         _ => None,
     }));
     if comparisons.is_empty() {
-        return assertions.to_vec();
+        return restated(assertions.to_vec());
     }
     let limits = asserted_limits(terms, assertions);
     let mut readings = Readings { known: TermMap::new(), steps_left: STEPS_PER_TERM * cone.len() };
@@ -46,7 +46,7 @@ pub(super) fn decide(terms: &mut Terms, assertions: &[Term]) -> Vec<Term> {
         Some((comparison, if holds { Term::TRUE } else { Term::FALSE }))
     });
     let verdicts = verdicts.collect();
-    replaced(terms, assertions, verdicts)
+    restated(replaced(terms, assertions, verdicts))
 }
 
 fn is_read(terms: &Terms, term: Term) -> bool {

@@ -5,11 +5,12 @@
 
 use icpsat_num::{Op, Value};
 
+use super::eliminated;
 use crate::simplified::Candidates;
-use crate::{Term, TermSet, Terms};
+use crate::{Simplified, Term, TermSet, Terms};
 
-/// Definitions that some model of the assertions meets, if they have one.
-pub(super) fn definitions(terms: &Terms, assertions: &[Term]) -> Candidates {
+/// The assertions without the variables that they define in this way.
+pub(super) fn eliminate(terms: &mut Terms, assertions: &[Term]) -> Simplified {
     let mut candidates = Candidates::default();
     let mut visible = None;
     for &assertion in assertions {
@@ -19,7 +20,7 @@ pub(super) fn definitions(terms: &Terms, assertions: &[Term]) -> Candidates {
                 .propose(terms, [(b, a), (a, b)].into_iter().filter(|(left, _)| !visible.contains(left)));
         }
     }
-    candidates
+    eliminated(terms, assertions.to_vec(), candidates)
 }
 
 /// The terms for which it may matter which of the zeros they are.
