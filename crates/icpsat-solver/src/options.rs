@@ -7,8 +7,10 @@ use icpsat_term::Model;
 pub enum Technique {
     /// The search for models by evaluation.
     LocalSearch,
-    /// Sums of inequalities, which find order and difference cycles and cancel shared operands.
-    Cuts,
+    /// Order and difference cycles.
+    Cycles,
+    /// Affine forms, in which shared operands cancel.
+    AffineForms,
     /// Lemmas that an operator keeps the order of its operands.
     Monotonicity,
     /// Circuits in place of operators, where intervals do not finish soon.
@@ -17,13 +19,14 @@ pub enum Technique {
 
 impl Technique {
     /// Every technique.
-    pub const ALL: [Self; 4] = [Self::LocalSearch, Self::Cuts, Self::Monotonicity, Self::Bits];
+    pub const ALL: [Self; 5] = [Self::LocalSearch, Self::Cycles, Self::AffineForms, Self::Monotonicity, Self::Bits];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::LocalSearch => "local-search",
-            Self::Cuts => "cuts",
+            Self::Cycles => "cycles",
+            Self::AffineForms => "affine-forms",
             Self::Monotonicity => "monotonicity",
             Self::Bits => "bits",
         }

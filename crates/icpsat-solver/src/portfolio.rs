@@ -45,7 +45,7 @@ pub(crate) struct Portfolio {
 impl Portfolio {
     /// A solver without assertions.
     pub(crate) fn new(options: Options) -> Self {
-        let encoder = Encoder::new(Engine::new(options.log_proof));
+        let encoder = Encoder::new(Engine::new(&options));
         Self {
             options,
             encoder,

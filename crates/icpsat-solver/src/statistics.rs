@@ -17,6 +17,12 @@ pub struct Statistics {
     pub conflicts: u64,
     /// Restarts.
     pub restarts: u64,
+    /// Conflicts that an order or difference cycle gave.
+    pub cycles: u64,
+    /// Conflicts that an affine form gave.
+    pub affine_forms: u64,
+    /// Gates of circuits that became clauses.
+    pub gates: u64,
     /// Models that local search found.
     pub local_models: u64,
     /// Interpolants computed.
@@ -24,7 +30,7 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    fn counters(&mut self) -> [(&'static str, &mut u64); 8] {
+    fn counters(&mut self) -> [(&'static str, &mut u64); 11] {
         [
             ("checks", &mut self.checks),
             ("variables", &mut self.variables),
@@ -32,6 +38,9 @@ impl Statistics {
             ("propagations", &mut self.propagations),
             ("conflicts", &mut self.conflicts),
             ("restarts", &mut self.restarts),
+            ("cycles", &mut self.cycles),
+            ("affine-forms", &mut self.affine_forms),
+            ("gates", &mut self.gates),
             ("local-models", &mut self.local_models),
             ("interpolants", &mut self.interpolants),
         ]

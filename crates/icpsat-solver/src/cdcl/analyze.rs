@@ -42,6 +42,16 @@ impl Engine {
     /// Derives a nogood with one premise on its highest level, or with none if the formula is refuted.
     pub(super) fn analyze(&mut self, conflict: Reason) -> Nogood {
         let first = self.open_reason(conflict, None);
+        self.derive_nogood(first)
+    }
+
+    /// Like [`Self::analyze`], for true literals that `step` proves cannot all hold.
+    pub(super) fn analyze_lemma(&mut self, premises: &[Lit], step: StepId) -> Nogood {
+        premises.iter().for_each(|&premise| self.open(premise));
+        self.derive_nogood(step)
+    }
+
+    fn derive_nogood(&mut self, first: StepId) -> Nogood {
         let mut premises = Vec::new();
         while let Some(premise) = self.close_youngest() {
             let level = |event| self.trail.events[event].level;

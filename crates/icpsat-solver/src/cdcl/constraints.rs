@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::agenda::Agenda;
 use super::trail::{Event, Reason, Trail};
 use crate::contract::{Cell, MAX_ARITY, RESULT, Relation};
-use crate::lit::{Lit, Var};
+use crate::lit::{Lit, Side, Var};
 use crate::proof::Partition;
 
 id!(pub(crate) ConstraintId);
@@ -24,6 +24,9 @@ const FREE_PUSHES: u32 = 2;
 const LEAST_PROGRESS: u64 = 8;
 /// Pushes after which only progress in ranks counts: values can halve two thousand times.
 const PUSHES_BY_VALUE: u32 = 24;
+
+/// How many of the sides that were held back are remembered.
+const HELD_BACK: usize = 4;
 
 /// The cost of one projection.
 pub(crate) const TICKS_PER_PROJECTION: u64 = 25;
@@ -43,6 +46,8 @@ pub(crate) struct Constraints {
     relation_ids: HashMap<Relation, RelationId>,
     uses: IdVec<Var, SmallVec<[ConstraintId; 4]>>,
     pub(crate) agenda: Agenda,
+    /// The first few sides that were held back in this round of propagation.
+    pub(crate) held_back: SmallVec<[Side; HELD_BACK]>,
 }
 
 impl Constraints {
@@ -66,6 +71,16 @@ impl Constraints {
         &self.relations[self.list[id].relation]
     }
 
+    /// The variable at each position of a constraint's relation.
+    pub(crate) fn vars(&self, id: ConstraintId) -> &[Var] {
+        &self.list[id].vars[..self.relation(id).scales().len()]
+    }
+
+    /// The constraint whose result a variable is.
+    pub(crate) fn definition(&self, var: Var) -> Option<ConstraintId> {
+        self.uses[var].first().copied().filter(|&id| self.list[id].vars[RESULT] == var)
+    }
+
     /// Schedules the constraints that an event concerns. One that has just computed its result is done.
     #[inline]
     pub(crate) fn wake(&mut self, event: &Event) {
@@ -79,26 +94,25 @@ impl Constraints {
 
     /// Tightens the variables of one constraint. Fails if the current bounds leave it no solution.
     #[inline]
-    pub(crate) fn run(
-        &self,
+    pub(crate) fn run(&mut self,
         id: ConstraintId,
         trail: &mut Trail,
         ticks: &mut u64,
     ) -> Result<(), ConstraintId> {
-        let (vars, relation) = (self.list[id].vars, self.relation(id));
+        let (vars, relation) = (self.list[id].vars, &self.relations[self.list[id].relation]);
         let mut cell: Cell = vars.map(|var| trail.interval(var));
         let result = std::mem::replace(&mut cell[RESULT], relation.scales()[RESULT].range());
         let image = relation.project(&cell, RESULT);
         *ticks += TICKS_PER_PROJECTION;
         if image.meet(result) == image {
             // Whatever the operands are, the result allows it: there is nothing to say about them.
-            return tighten(trail, vars[RESULT], image, id);
+            return tighten(trail, vars[RESULT], image, id, &mut self.held_back);
         }
         cell[RESULT] = result;
         for position in 0..relation.scales().len() {
             if position == RESULT || !cell[position].is_point() {
                 *ticks += TICKS_PER_PROJECTION;
-                tighten(trail, vars[position], relation.project(&cell, position), id)?;
+                tighten(trail, vars[position], relation.project(&cell, position), id, &mut self.held_back)?;
                 cell = vars.map(|var| trail.interval(var));
             }
         }
@@ -107,7 +121,7 @@ impl Constraints {
 }
 
 #[inline]
-fn tighten(trail: &mut Trail, var: Var, narrowed: Interval, id: ConstraintId) -> Result<(), ConstraintId> {
+fn tighten(trail: &mut Trail, var: Var, narrowed: Interval, id: ConstraintId, held_back: &mut SmallVec<[Side; HELD_BACK]>) -> Result<(), ConstraintId> {
     if narrowed.is_empty() {
         return Err(id);
     }
@@ -120,6 +134,8 @@ fn tighten(trail: &mut Trail, var: Var, narrowed: Interval, id: ConstraintId) ->
                 || is_progress(trail.scale(var), old, narrowed, repeats)
             {
                 trail.push(lit, Reason::Constraint(id));
+            } else if held_back.len() < HELD_BACK {
+                held_back.push(lit.side());
             }
         }
     }

@@ -13,6 +13,7 @@ mod explain;
 mod heap;
 mod minimize;
 mod reduce;
+mod relate;
 mod schedule;
 mod search;
 mod trail;
@@ -24,13 +25,13 @@ use self::analyze::Analysis;
 use self::branch::Brancher;
 pub(crate) use self::branch::Role;
 use self::clauses::{Clauses, Header};
-use self::constraints::Constraints;
+pub(crate) use self::constraints::{ConstraintId, Constraints};
+use self::relate::Relations;
 use self::minimize::Minimization;
 use self::schedule::Schedule;
 pub(crate) use self::search::Outcome;
-pub(crate) use self::trail::EventId;
-use self::trail::{Level, Reason, Trail};
-use crate::Statistics;
+pub(crate) use self::trail::{EventId, Level, Reason, Trail};
+use crate::{Options, Statistics};
 use crate::contract::Relation;
 use crate::lit::{Lit, Var, normalize_clause};
 use crate::proof::{Partition, ProofLog, StepId};
@@ -41,6 +42,7 @@ pub(crate) struct Engine {
     constraints: Constraints,
     pub(crate) brancher: Brancher,
     schedule: Schedule,
+    relations: Relations,
     analysis: Analysis,
     minimization: Minimization,
     pub(crate) proof: ProofLog,
@@ -56,16 +58,17 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub(crate) fn new(log_proof: bool) -> Self {
+    pub(crate) fn new(options: &Options) -> Self {
         let mut engine = Self {
             trail: Trail::default(),
             clauses: Clauses::default(),
             constraints: Constraints::default(),
             brancher: Brancher::default(),
             schedule: Schedule::default(),
+            relations: Relations::new(options),
             analysis: Analysis::default(),
             minimization: Minimization::default(),
-            proof: ProofLog::new(log_proof),
+            proof: ProofLog::new(options.log_proof),
             partition: Partition::default(),
             head: EventId::from_index(1),
             refutation: None,
@@ -142,6 +145,7 @@ impl Engine {
     /// Draws consequences until none is left or a clause or constraint fails. Clauses, being cheap, go first.
     fn propagate(&mut self) -> Result<(), Reason> {
         self.trail.start_round();
+        self.constraints.held_back.clear();
         loop {
             while let Some(&event) = self.trail.events.get(self.head.index()) {
                 self.head = EventId::from_index(self.head.index() + 1);

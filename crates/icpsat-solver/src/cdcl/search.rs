@@ -28,6 +28,7 @@ impl Engine {
     /// The trail must be at the root, unless the last search paused under the same assumptions.
     pub(crate) fn search(&mut self, assumptions: &[Lit], budget: &mut Budget) -> Outcome {
         loop {
+            self.relations.work += self.ticks;
             budget.spend(std::mem::take(&mut self.ticks));
             if let Some(step) = self.refutation {
                 return Outcome::Refuted { core: Vec::new(), step };
@@ -44,6 +45,8 @@ impl Engine {
                     return self.fail(assumption);
                 }
                 self.decide(assumption);
+            } else if let Some(nogood) = self.relate() {
+                self.learn(nogood);
             } else if let Some(decision) = self.brancher.choose(&self.trail) {
                 self.decide(decision);
             } else {

@@ -146,6 +146,11 @@ impl Trail {
         self.level_starts.push(self.events.next_id());
     }
 
+    /// The first event above a level.
+    pub(crate) fn end_of(&self, level: Level) -> EventId {
+        self.level_starts.get(level.index()).copied().unwrap_or(self.events.next_id())
+    }
+
     /// Starts counting [`Event::repeats`] afresh.
     pub(crate) fn start_round(&mut self) {
         self.round_start = self.events.next_id();
