@@ -48,7 +48,7 @@ fn aligned(terms: &Terms, f: Term, g: Term) -> Option<(Op, Vec<(Term, Term)>)> {
         (&[a, b], &[c, d]) if op.is_commutative() && (a == d || b == c) && a != c && b != d => vec![(a, d), (b, c)],
         _ => left.iter().copied().zip(right.iter().copied()).collect(),
     };
-    let alike = f != g && op == other && terms.sort(f) != icpsat_num::Sort::Bool;
+    let alike = f != g && op == other && op != Op::Ite && terms.sort(f) != icpsat_num::Sort::Bool;
     (alike && pairs.iter().all(|&(a, b)| terms.sort(a) == terms.sort(b))).then_some((op, pairs))
 }
 

@@ -3,6 +3,7 @@
 use icpsat_num::{Interval, Scale, Signedness};
 use icpsat_term::{Model, Term, Terms};
 
+use crate::interpolate::interpolant;
 use crate::portfolio::Portfolio;
 use crate::theory::{Theories, Verdict};
 use crate::{Answer, Budget, Lit, Options, Partition, Proof, Statistics, Unknown};
@@ -112,8 +113,8 @@ impl Solver {
     }
 
     /// Draws the consequences of the assertions that need no search, for [`Self::range`] to show.
-    pub fn propagate(&mut self) {
-        self.portfolio.propagate();
+    pub fn propagate(&mut self, terms: &mut Terms) {
+        self.portfolio.propagate(terms);
     }
 
     /// What the assertions imply about a term, as far as is known without a search.
@@ -132,24 +133,26 @@ impl Solver {
 
     /// After [`Answer::Unsat`], its proof, if proofs are logged.
     pub fn proof(&mut self) -> Option<Proof> {
-        self.portfolio.proof()
+        let (encoder, step) = self.portfolio.refuter().filter(|_| self.logs_proof)?;
+        Some(encoder.engine.close_proof(step))
     }
 
-    /// The memory that the proof log takes.
-    pub fn proof_bytes(&self) -> usize {
-        self.portfolio.proof_bytes()
+    /// The memory that it takes, roughly.
+    pub fn bytes(&self) -> usize {
+        self.portfolio.bytes()
     }
 
     /// What a literal of the last proof says.
-    pub fn formula(&self, terms: &mut Terms, lit: Lit) -> Term {
-        let formula = self.portfolio.formula(terms, lit);
+    pub fn formula(&mut self, terms: &mut Terms, lit: Lit) -> Term {
+        let formula = self.portfolio.refuter().expect("the last query was refuted").0.formula(terms, lit);
         self.theories.raise(terms, formula)
     }
 
     /// A formula over their common symbols that the partitions below `cut` imply, and that contradicts
     /// the others. The interpolants of the last proof for successive cuts form a sequence.
     pub fn interpolant(&mut self, terms: &mut Terms, proof: &Proof, cut: Partition) -> Term {
-        let formula = self.portfolio.interpolant(terms, proof, cut);
+        let (encoder, _) = self.portfolio.refuter().expect("the last query was refuted");
+        let formula = interpolant(terms, encoder, proof, cut);
         self.theories.raise(terms, formula)
     }
 

@@ -77,7 +77,7 @@ impl Prover for Interpolation {
             }
             context.may_unroll()?;
             let round = match &mut self.round {
-                Some(round) if round.solver.proof_bytes() > MAX_BYTES / 2 => return Err(Open::Size),
+                Some(round) if round.solver.bytes() > MAX_BYTES => return Err(Open::Size),
                 Some(round) => round,
                 None if self.depth - 1 > context.settings.max_depth => return Err(Open::Depth),
                 None => self.round.insert(Round::new(context, self.depth)?),
@@ -102,7 +102,7 @@ impl Prover for Interpolation {
     }
 
     fn extra_bytes(&self) -> usize {
-        self.round.as_ref().map_or(0, |round| round.solver.proof_bytes())
+        self.round.as_ref().map_or(0, |round| round.solver.bytes())
     }
 }
 

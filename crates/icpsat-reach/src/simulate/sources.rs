@@ -33,7 +33,7 @@ pub(super) fn sources(
     }
     for solver in [&mut all_values, &mut numbers] {
         conditions.iter().for_each(|&condition| solver.assert(terms, condition));
-        solver.propagate();
+        solver.propagate(terms);
     }
     let constants: Vec<_> =
         terms.cone(outputs).into_iter().filter_map(|term| terms.value(term).cloned()).collect();

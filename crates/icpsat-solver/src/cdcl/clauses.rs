@@ -105,6 +105,11 @@ impl Clauses {
         self.arena[id.index()] = header.pack(self.lits(id).len());
     }
 
+    /// The memory of the literals, and about as much for their watches.
+    pub(crate) fn bytes(&self) -> usize {
+        2 * size_of_val(&*self.arena)
+    }
+
     pub(crate) fn ids(&self) -> impl Iterator<Item = ClauseId> {
         let at = |index| (index < self.arena.len()).then(|| ClauseId::from_index(index));
         std::iter::successors(at(0), move |&id| at(id.index() + 1 + self.lits(id).len()))

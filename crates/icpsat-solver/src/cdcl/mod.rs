@@ -127,6 +127,11 @@ impl Engine {
         }
     }
 
+    /// The memory that the engine takes, roughly.
+    pub(crate) fn bytes(&self) -> usize {
+        BYTES_PER_VAR * self.statistics.variables as usize + self.clauses.bytes() + self.proof.bytes()
+    }
+
     pub(crate) fn settle_root(&mut self) {
         self.backtrack(Level::ROOT);
         if self.refutation.is_none()
@@ -178,5 +183,7 @@ impl Engine {
     }
 }
 
+/// The memory of a variable with its constraint, its watch lists and its entries in the encoder.
+const BYTES_PER_VAR: usize = 500;
 /// The cost of pushing an event and taking it back.
 const TICKS_PER_EVENT: u64 = 25;

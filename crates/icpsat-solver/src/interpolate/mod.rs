@@ -7,15 +7,22 @@
 
 mod nnf;
 
-use icpsat_term::IdVec;
+use icpsat_term::{IdVec, Term, Terms};
 
-use self::nnf::Junction;
-pub(crate) use self::nnf::{Formulas, Node};
+use self::nnf::{Formulas, Junction, Node};
+use crate::encode::Encoder;
 use crate::lit::{Side, Var};
 use crate::proof::{Partition, Proof, Step, StepId};
 
 /// A formula that the partitions below `cut` imply, and that contradicts the others.
-pub(crate) fn interpolate(proof: &Proof, cut: Partition, formulas: &mut Formulas) -> Node {
+pub(crate) fn interpolant(terms: &mut Terms, encoder: &mut Encoder, proof: &Proof, cut: Partition) -> Term {
+    encoder.engine.statistics.interpolants += 1;
+    let mut formulas = Formulas::default();
+    let root = interpolate(proof, cut, &mut formulas);
+    formulas.term(root, terms, |terms, lit| encoder.formula(terms, lit))
+}
+
+fn interpolate(proof: &Proof, cut: Partition, formulas: &mut Formulas) -> Node {
     let mut is_shared = IdVec::<Var, bool>::default();
     for step in proof.steps.iter() {
         if let Step::Leaf(partition, lits) = step {

@@ -1,0 +1,207 @@
+//! From terms to variables, clauses and constraints.
+//!
+//! Every variable of the search stands for a term or a gate, and every clause or constraint made here is true
+//! under that reading. So a definition may be shared by all partitions, and any literal can be turned
+//! back into a formula.
+
+mod circuits;
+mod operators;
+
+use hashbrown::HashMap;
+use icpsat_num::{Interval, Op, Rank, Scale, Signedness, Value};
+use icpsat_term::circuit::{NodeId, size_estimate};
+use icpsat_term::{IdVec, Kind, Model, Term, TermMap, Terms};
+use smallvec::{SmallVec, smallvec};
+
+use self::circuits::Circuits;
+pub(crate) use self::circuits::TICKS_PER_GATE;
+use crate::cdcl::{Engine, Role};
+use crate::lit::{Lit, Var};
+use crate::{Bound, Budget};
+
+/// The cost of encoding one term, and of putting one value in a model.
+const TICKS_PER_TERM: u64 = 300;
+const TICKS_PER_VALUE: u64 = 60;
+
+type Lits = SmallVec<[Lit; 4]>;
+
+/// What operators become.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Constraints on intervals, and circuits only where a sort is too wide for ranks.
+    Intervals,
+    /// Circuits.
+    Bits,
+}
+
+/// What a variable stands for.
+#[derive(Clone, Copy)]
+enum Origin {
+    Term(Term),
+    Gate(NodeId),
+}
+
+pub(crate) struct Encoder {
+    pub(crate) engine: Engine,
+    style: Style,
+    circuits: Circuits,
+    /// The literal of each encoded formula.
+    truths: TermMap<Lit>,
+    /// The first variable of each other encoded term. A formula has one too if it is an operand.
+    vars: TermMap<Var>,
+    /// The variable for the other reading of a vector, where both are needed.
+    second_views: TermMap<Var>,
+    constants: HashMap<(Scale, Rank), Var>,
+    origins: IdVec<Var, Origin>,
+    /// The encoded variables.
+    inputs: Vec<Term>,
+}
+
+impl Encoder {
+    pub(crate) fn new(engine: Engine, style: Style) -> Self {
+        Self {
+            engine,
+            style,
+            circuits: Circuits::default(),
+            truths: TermMap::new(),
+            vars: TermMap::new(),
+            second_views: TermMap::new(),
+            constants: HashMap::new(),
+            origins: vec![Origin::Term(Term::FALSE)].into(),
+            inputs: Vec::new(),
+        }
+    }
+
+    /// Requires a formula to hold. Circuits may take the root bounds of `informant` for granted.
+    pub(crate) fn assert(&mut self, terms: &mut Terms, formula: Term, informant: Option<&Self>) {
+        self.engine.return_to_root();
+        if self.style == Style::Bits {
+            self.encode(terms, &[formula], TermMap::new(), informant);
+            return self.require_circuit(formula);
+        }
+        let (positive, inner) = match terms.application(formula) {
+            Some((Op::Not, &[inner])) => (false, inner),
+            _ => (true, formula),
+        };
+        let operands = terms.operands(inner).to_vec();
+        self.encode(terms, &operands, TermMap::new(), None);
+        let clause: Lits = match (terms.kind(inner), self.as_bounds(terms, inner)) {
+            (Kind::Op(Op::Or), _) if positive => operands.iter().map(|operand| self.truths[operand]).collect(),
+            (Kind::Op(Op::And), _) if !positive => operands.iter().map(|operand| !self.truths[operand]).collect(),
+            (_, Some(bounds)) if positive => return bounds.into_iter().for_each(|lit| self.engine.add_clause([lit])),
+            (_, Some(bounds)) => bounds.into_iter().map(|lit| !lit).collect(),
+            _ => smallvec![self.truth(terms, formula)],
+        };
+        self.engine.add_clause(clause);
+    }
+
+    /// The literal that is true exactly when the formula is.
+    pub(crate) fn truth(&mut self, terms: &mut Terms, formula: Term) -> Lit {
+        self.encode(terms, &[formula], TermMap::new(), None);
+        if self.style == Style::Bits { self.circuit_truth(formula) } else { self.truths[&formula] }
+    }
+
+    /// The root bounds of a narrow term. If it is new, it reads a vector as `view`, if its operator allows.
+    pub(crate) fn range(&mut self, terms: &mut Terms, term: Term, view: Signedness) -> (Scale, Interval) {
+        self.encode(terms, &[term], [(term, view)].into(), None);
+        let scale = Scale::of(terms.sort(term), view).expect("a narrow sort");
+        let var = self.vars.get(&term).copied().unwrap_or_else(|| self.operand(terms, term, scale));
+        (self.engine.trail.scale(var), self.engine.trail.root_interval(var))
+    }
+
+    /// The root bounds of a term that has a variable.
+    pub(crate) fn root_range(&self, term: Term) -> Option<(Scale, Interval)> {
+        self.vars.get(&term).map(|&var| (self.engine.trail.scale(var), self.engine.trail.root_interval(var)))
+    }
+
+    /// The values of the encoded variables, when the trail is a model.
+    pub(crate) fn model(&self, terms: &Terms, budget: &mut Budget) -> Model {
+        budget.spend(TICKS_PER_VALUE * self.inputs.len() as u64);
+        let value = |term: Term| -> Value {
+            match self.vars.get(&term) {
+                Some(&var) => self.engine.trail.scale(var).value(self.engine.trail.interval(var).lo),
+                None => self.circuit_value(terms.sort(term), term),
+            }
+        };
+        Model { variables: self.inputs.iter().map(|&term| (term, value(term))).collect(), ..Model::default() }
+    }
+
+    /// What a literal says.
+    pub(crate) fn formula(&self, terms: &mut Terms, lit: Lit) -> Term {
+        let term = match self.origins[lit.var()] {
+            _ if lit == Lit::TRUE => return Term::TRUE,
+            _ if lit == Lit::FALSE => return Term::FALSE,
+            Origin::Term(term) => term,
+            Origin::Gate(node) => self.circuits.formula(terms, node),
+        };
+        let at_most = !lit.side().is_lower();
+        let limit = if at_most { lit.bound() } else { (!lit).bound() };
+        Bound { term, scale: self.engine.trail.scale(lit.var()), limit, at_most }.formula(terms)
+    }
+
+    /// An estimate of the gates that encoding these terms would add.
+    pub(crate) fn missing_gates(&self, terms: &Terms, roots: &[Term]) -> u64 {
+        let gates = |term: Term| match terms.application(term) {
+            Some((op, operands)) => size_estimate(op, &Vec::from_iter(operands.iter().map(|&operand| terms.sort(operand)))),
+            None => terms.sort(term).width().into(),
+        };
+        let blasted = self.new_terms(terms, roots).into_iter().filter(|&term| self.needs_circuit(terms, term));
+        blasted.map(gates).fold(0, u64::saturating_add)
+    }
+
+    fn needs_circuit(&self, terms: &Terms, term: Term) -> bool {
+        self.style == Style::Bits || terms.operands(term).iter().chain([&term]).any(|&term| !terms.sort(term).is_narrow())
+    }
+
+    fn new_terms(&self, terms: &Terms, roots: &[Term]) -> Vec<Term> {
+        terms.cone_until(roots, |term| self.truths.contains_key(&term) || self.vars.contains_key(&term) || self.circuits.has(term))
+    }
+
+    fn encode(&mut self, terms: &mut Terms, roots: &[Term], mut views: TermMap<Signedness>, informant: Option<&Self>) {
+        let cone = self.new_terms(terms, roots);
+        if cone.is_empty() {
+            return;
+        }
+        self.engine.return_to_root();
+        self.engine.ticks += TICKS_PER_TERM * cone.len() as u64;
+        operators::prefer_views(terms, &cone, &mut views);
+        for term in cone {
+            let view = views.get(&term).copied();
+            let scale = Scale::of(terms.sort(term), view.unwrap_or(Signedness::Unsigned)).filter(|_| self.style == Style::Intervals);
+            match (terms.kind(term), scale) {
+                // Tying the bits of an earlier term may have encoded this one.
+                _ if self.truths.contains_key(&term) || self.vars.contains_key(&term) => {}
+                (_, None) => self.blast(terms, term, informant.and_then(|informant| informant.root_range(term))),
+                (Kind::Constant(value), Some(Scale::Bool)) => {
+                    self.truths.insert(term, if value.is_true() { Lit::TRUE } else { Lit::FALSE });
+                }
+                (Kind::Constant(_), _) => {}
+                (Kind::Variable(_) | Kind::Call(_), Some(scale)) => {
+                    self.define(term, scale, Role::Input);
+                    self.inputs.push(term);
+                }
+                // Its bits do not always fix its bounds, so it may have to be decided.
+                (Kind::Op(op), Some(scale)) if self.needs_circuit(terms, term) => {
+                    self.define(term, scale, Role::Input);
+                    self.tie(terms, term, op);
+                }
+                (Kind::Op(op), _) => self.operator(terms, term, op, view),
+            }
+        }
+    }
+
+    fn fresh(&mut self, origin: Origin, scale: Scale, role: Role) -> Var {
+        self.origins.push(origin);
+        self.engine.add_var(scale, role)
+    }
+
+    /// The first variable of a term.
+    fn define(&mut self, term: Term, scale: Scale, role: Role) -> Var {
+        let var = self.fresh(Origin::Term(term), scale, role);
+        self.vars.insert(term, var);
+        if scale == Scale::Bool {
+            self.truths.insert(term, Lit::holds(var));
+        }
+        var
+    }
+}
