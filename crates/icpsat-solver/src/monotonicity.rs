@@ -25,14 +25,26 @@ impl Monotonicity {
     pub(crate) fn lemmas(&mut self, terms: &mut Terms, cone: &[Term]) -> Vec<Term> {
         let mut lemmas = Vec::new();
         for &term in cone {
-            let Some((Op::Eq | Op::BvLe(_) | Op::FpEq | Op::FpLe | Op::FpLt | Op::FpSub(_), &[f, g])) = terms.application(term) else { continue };
+            let Some((Op::Eq | Op::BvLe(_) | Op::FpEq | Op::FpLe | Op::FpLt | Op::FpSub(_), &[f, g])) =
+                terms.application(term)
+            else {
+                continue;
+            };
             let mut pairs = std::collections::VecDeque::from([(f, g, 0)]);
             for _ in 0..MAX_PAIRS {
                 let Some((f, g, depth)) = pairs.pop_front() else { break };
-                if let Some((op, operands)) = aligned(terms, f, g).filter(|_| depth < MAX_DEPTH && self.related.insert((f.min(g), f.max(g)))) {
+                if let Some((op, operands)) = aligned(terms, f, g)
+                    .filter(|_| depth < MAX_DEPTH && self.related.insert((f.min(g), f.max(g))))
+                {
                     lemmas.push(congruence(terms, f, g, &operands));
                     lemmas.extend(order(terms, op, f, g, &operands));
-                    lemmas.extend(order(terms, op, g, f, &Vec::from_iter(operands.iter().map(|&(a, b)| (b, a)))));
+                    lemmas.extend(order(
+                        terms,
+                        op,
+                        g,
+                        f,
+                        &Vec::from_iter(operands.iter().map(|&(a, b)| (b, a))),
+                    ));
                     pairs.extend(operands.iter().map(|&(a, b)| (a, b, depth + 1)));
                 }
             }
@@ -45,7 +57,9 @@ impl Monotonicity {
 fn aligned(terms: &Terms, f: Term, g: Term) -> Option<(Op, Vec<(Term, Term)>)> {
     let ((op, left), (other, right)) = (terms.application(f)?, terms.application(g)?);
     let pairs = match (left, right) {
-        (&[a, b], &[c, d]) if op.is_commutative() && (a == d || b == c) && a != c && b != d => vec![(a, d), (b, c)],
+        (&[a, b], &[c, d]) if op.is_commutative() && (a == d || b == c) && a != c && b != d => {
+            vec![(a, d), (b, c)]
+        }
         _ => left.iter().copied().zip(right.iter().copied()).collect(),
     };
     let alike = f != g && op == other && op != Op::Ite && terms.sort(f) != icpsat_num::Sort::Bool;
@@ -79,7 +93,8 @@ fn order(terms: &mut Terms, op: Op, f: Term, g: Term, operands: &[(Term, Term)])
         (FpMul(_) | FpDiv(_), &[x, (b, d)]) if b == d => scaled(terms, x, b),
         (FpMul(_), &[(a, c), y]) if a == c => scaled(terms, y, a),
         (FpMul(_) | FpDiv(_), &[x, y]) => {
-            let mut causes = vec![less(terms, x), if matches!(op, FpMul(_)) { less(terms, y) } else { greater(terms, y) }];
+            let mut causes =
+                vec![less(terms, x), if matches!(op, FpMul(_)) { less(terms, y) } else { greater(terms, y) }];
             causes.extend([x.0, x.1, y.0, y.1].map(|operand| terms.rewrite(FpIsNegative, &[operand])));
             causes
         }
@@ -103,7 +118,8 @@ mod tests {
 
     #[test]
     fn every_lemma_is_valid() {
-        let floats = [(2, 2), (2, 3)].map(|(exponent, significand)| Sort::Float(Format::new(exponent, significand).unwrap()));
+        let floats = [(2, 2), (2, 3)]
+            .map(|(exponent, significand)| Sort::Float(Format::new(exponent, significand).unwrap()));
         let mut checked = 0;
         for (op, sorts) in all_applications(&[Sort::Bool, Sort::BitVec(3), floats[0], floats[1]]) {
             // Operands by number: all different, or one shared in the same or in the other place.
@@ -117,7 +133,9 @@ mod tests {
                 let sides = [0, 2].map(|first| terms.apply(op, &operands[first..first + sorts.len()]));
                 let comparison = terms.apply(Op::Eq, &sides);
                 let lemmas = Monotonicity::default().lemmas(&mut terms, &[comparison]);
-                for model in all_models(&terms, &terms.variables(&lemmas)).step_by(if pattern[3] == 3 { 3 } else { 1 }) {
+                for model in
+                    all_models(&terms, &terms.variables(&lemmas)).step_by(if pattern[3] == 3 { 3 } else { 1 })
+                {
                     assert!(model.satisfies(&terms, &lemmas), "{op:?} on {pattern:?} in {model:?}");
                 }
                 checked += lemmas.len();

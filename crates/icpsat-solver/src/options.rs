@@ -19,7 +19,8 @@ pub enum Technique {
 
 impl Technique {
     /// Every technique.
-    pub const ALL: [Self; 5] = [Self::LocalSearch, Self::Cycles, Self::AffineForms, Self::Monotonicity, Self::Bits];
+    pub const ALL: [Self; 5] =
+        [Self::LocalSearch, Self::Cycles, Self::AffineForms, Self::Monotonicity, Self::Bits];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {

@@ -27,18 +27,6 @@ fn relations(sorts: &[Sort]) -> Vec<Relation> {
     relations
 }
 
-/// Every solution, as a rank for each position.
-fn solutions(relation: &Relation) -> Vec<Vec<Rank>> {
-    let mut points = vec![Vec::new()];
-    for scale in &relation.scales()[1..] {
-        points = points
-            .iter()
-            .flat_map(|point| scale.range().ranks().map(move |rank| [&point[..], &[rank]].concat()))
-            .collect();
-    }
-    points.into_iter().map(|point| [vec![relation.evaluate(&point)], point].concat()).collect()
-}
-
 fn random_cell(rng: &mut Rng, relation: &Relation) -> Cell {
     let mut cell = [Interval::point(Rank::ZERO); MAX_ARITY];
     for (part, scale) in cell.iter_mut().zip(relation.scales()) {
@@ -84,7 +72,7 @@ fn check_by_enumeration(sorts: &[Sort]) {
         if matches!(relation.op(), Op::FpFma(_)) && relation.scales()[RESULT].sort().width() > 4 {
             continue;
         }
-        let solutions = solutions(&relation);
+        let solutions: Vec<Vec<Rank>> = relation.solutions().collect();
         solutions.iter().for_each(|point| assert_exact_on(&relation, point));
         for _ in 0..250 {
             let cell = random_cell(&mut rng, &relation);

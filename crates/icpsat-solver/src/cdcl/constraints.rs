@@ -94,7 +94,8 @@ impl Constraints {
 
     /// Tightens the variables of one constraint. Fails if the current bounds leave it no solution.
     #[inline]
-    pub(crate) fn run(&mut self,
+    pub(crate) fn run(
+        &mut self,
         id: ConstraintId,
         trail: &mut Trail,
         ticks: &mut u64,
@@ -121,7 +122,13 @@ impl Constraints {
 }
 
 #[inline]
-fn tighten(trail: &mut Trail, var: Var, narrowed: Interval, id: ConstraintId, held_back: &mut SmallVec<[Side; HELD_BACK]>) -> Result<(), ConstraintId> {
+fn tighten(
+    trail: &mut Trail,
+    var: Var,
+    narrowed: Interval,
+    id: ConstraintId,
+    held_back: &mut SmallVec<[Side; HELD_BACK]>,
+) -> Result<(), ConstraintId> {
     if narrowed.is_empty() {
         return Err(id);
     }

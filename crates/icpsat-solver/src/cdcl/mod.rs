@@ -26,20 +26,20 @@ use self::branch::Brancher;
 pub(crate) use self::branch::Role;
 use self::clauses::{Clauses, Header};
 pub(crate) use self::constraints::{ConstraintId, Constraints};
-use self::relate::Relations;
 use self::minimize::Minimization;
+use self::relate::Relations;
 use self::schedule::Schedule;
 pub(crate) use self::search::Outcome;
 pub(crate) use self::trail::{EventId, Level, Reason, Trail};
-use crate::{Options, Statistics};
 use crate::contract::Relation;
 use crate::lit::{Lit, Var, normalize_clause};
 use crate::proof::{Partition, ProofLog, StepId};
+use crate::{Options, Statistics};
 
 pub(crate) struct Engine {
     pub(crate) trail: Trail,
     clauses: Clauses,
-    constraints: Constraints,
+    pub(crate) constraints: Constraints,
     pub(crate) brancher: Brancher,
     schedule: Schedule,
     relations: Relations,

@@ -54,19 +54,28 @@ impl Engine {
     /// Looks for a conflict in a state in which propagation has found none.
     pub(super) fn relate(&mut self) -> Option<Nogood> {
         let Relations { cycles, affine, forms, work } = &mut self.relations;
-        let mut attempt = |allowance: &mut Allowance, count: &mut u64, method: &mut dyn FnMut(&mut Argument<'_>) -> Option<()>| {
-            allowance.covers(*work).then_some(())?;
-            let mut argument = Argument::new(&self.trail, &self.constraints, self.proof.is_logging());
-            let succeeded = method(&mut argument).is_some();
-            allowance.settle(argument.ticks, succeeded);
-            self.ticks += argument.ticks;
-            *count += u64::from(succeeded);
-            succeeded.then_some((argument.partition?, argument.premises))
-        };
-        let (partition, mut premises) = self.constraints.held_back
+        let mut attempt =
+            |allowance: &mut Allowance,
+             count: &mut u64,
+             method: &mut dyn FnMut(&mut Argument<'_>) -> Option<()>| {
+                allowance.covers(*work).then_some(())?;
+                let mut argument = Argument::new(&self.trail, &self.constraints, self.proof.is_logging());
+                let succeeded = method(&mut argument).is_some();
+                allowance.settle(argument.ticks, succeeded);
+                self.ticks += argument.ticks;
+                *count += u64::from(succeeded);
+                succeeded.then_some((argument.partition?, argument.premises))
+            };
+        let (partition, mut premises) = self
+            .constraints
+            .held_back
             .iter()
-            .find_map(|&side| attempt(cycles, &mut self.statistics.cycles, &mut |argument| negative_cycle(argument, side)))
-            .or_else(|| attempt(affine, &mut self.statistics.affine_forms, &mut |argument| forms.refute(argument)))?;
+            .find_map(|&side| {
+                attempt(cycles, &mut self.statistics.cycles, &mut |argument| negative_cycle(argument, side))
+            })
+            .or_else(|| {
+                attempt(affine, &mut self.statistics.affine_forms, &mut |argument| forms.refute(argument))
+            })?;
 
         premises.retain(|&lit| self.trail.event_of(lit) != super::EventId::INITIAL);
         premises.sort_unstable();

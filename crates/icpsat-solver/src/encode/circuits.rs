@@ -55,7 +55,9 @@ impl Circuits {
     pub(super) fn formula(&self, terms: &mut Terms, root: NodeId) -> Term {
         let mut images = HashMap::new();
         for id in self.cone(&[root.into()], |_| false) {
-            let read = |wire: &Wire| if wire.is_negated() { terms.not(images[&wire.node()]) } else { images[&wire.node()] };
+            let read = |wire: &Wire| {
+                if wire.is_negated() { terms.not(images[&wire.node()]) } else { images[&wire.node()] }
+            };
             let operands: Vec<Term> = self.network.operands(id).iter().map(read).collect();
             let image = match (self.network.node(id), &operands[..]) {
                 (Node::False, _) => Term::FALSE,
@@ -89,7 +91,8 @@ fn bit(terms: &mut Terms, term: Term, index: u32) -> Term {
         Sort::Float(_) => terms.apply(Op::ToBits, &[term]),
         _ => term,
     };
-    let operands = [terms.apply(Op::Extract { high: index, low: index }, &[vector]), terms.constant(BitVec::ones(1))];
+    let operands =
+        [terms.apply(Op::Extract { high: index, low: index }, &[vector]), terms.constant(BitVec::ones(1))];
     terms.apply(Op::Eq, &operands)
 }
 
@@ -127,7 +130,12 @@ impl Encoder {
         let operands = terms.operands(term).to_vec();
         let sorts: Vec<Sort> = operands.iter().map(|&operand| terms.sort(operand)).collect();
         let words: Vec<Vec<Wire>> = operands.iter().map(|&operand| self.word(terms, operand)).collect();
-        circuit::blast(&mut self.circuits.network, op, &sorts, &Vec::from_iter(words.iter().map(Vec::as_slice)))
+        circuit::blast(
+            &mut self.circuits.network,
+            op,
+            &sorts,
+            &Vec::from_iter(words.iter().map(Vec::as_slice)),
+        )
     }
 
     fn free_word(&mut self, terms: &Terms, term: Term) -> Vec<Wire> {
@@ -155,7 +163,8 @@ impl Encoder {
 
     /// Replaces the leading bits that all values in a known range share by constants, which then fold.
     fn specialize(&mut self, word: &mut [Wire], scale: Scale, interval: Interval) {
-        let [lo, hi] = [interval.lo, interval.hi].map(|rank| circuit::constant(&self.circuits.network, &scale.value(rank)));
+        let [lo, hi] = [interval.lo, interval.hi]
+            .map(|rank| circuit::constant(&self.circuits.network, &scale.value(rank)));
         // Within one sign the encodings are in order, or in reverse order; across signs the first bit differs.
         for index in (0..word.len()).rev().take_while(|&index| lo[index] == hi[index]) {
             let wire = std::mem::replace(&mut word[index], lo[index]);
@@ -171,7 +180,9 @@ impl Encoder {
             let operands = self.circuits.network.operands(wire.node());
             match self.circuits.network.node(wire.node()) {
                 _ if !seen.insert(wire) => {}
-                Node::And if wire.is_negated() => self.require(&Vec::from_iter(operands.iter().map(|&operand| !operand))),
+                Node::And if wire.is_negated() => {
+                    self.require(&Vec::from_iter(operands.iter().map(|&operand| !operand)))
+                }
                 Node::And => stack.extend(operands),
                 _ => self.require(&[wire]),
             }
@@ -201,7 +212,11 @@ impl Encoder {
         for id in self.circuits.cone(wires, |wire| self.circuits.lit(wire).is_some()) {
             let node = self.circuits.network.node(id);
             let operands = lits(&self.circuits, self.circuits.network.operands(id));
-            let gate = Lit::holds(self.fresh(Origin::Gate(id), Scale::Bool, if node == Node::Input { Role::Input } else { Role::Defined }));
+            let gate = Lit::holds(self.fresh(
+                Origin::Gate(id),
+                Scale::Bool,
+                if node == Node::Input { Role::Input } else { Role::Defined },
+            ));
             *self.circuits.lits.grow_to(id) = Some(gate);
             self.define_gate(node, gate, &operands);
             self.engine.statistics.gates += 1;
@@ -232,8 +247,14 @@ impl Encoder {
             }
             (Node::Xor | Node::Xor3, _) => {
                 for assignment in 0..1u32 << operands.len() {
-                    let others = (0..).zip(operands).map(|(index, &lit)| if assignment >> index & 1 == 1 { !lit } else { lit });
-                    engine.add_clause(others.chain([if assignment.count_ones() % 2 == 1 { gate } else { !gate }]));
+                    let others = (0..)
+                        .zip(operands)
+                        .map(|(index, &lit)| if assignment >> index & 1 == 1 { !lit } else { lit });
+                    engine.add_clause(others.chain([if assignment.count_ones() % 2 == 1 {
+                        gate
+                    } else {
+                        !gate
+                    }]));
                 }
             }
             _ => {}

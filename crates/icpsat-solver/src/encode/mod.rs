@@ -86,9 +86,15 @@ impl Encoder {
         let operands = terms.operands(inner).to_vec();
         self.encode(terms, &operands, TermMap::new(), None);
         let clause: Lits = match (terms.kind(inner), self.as_bounds(terms, inner)) {
-            (Kind::Op(Op::Or), _) if positive => operands.iter().map(|operand| self.truths[operand]).collect(),
-            (Kind::Op(Op::And), _) if !positive => operands.iter().map(|operand| !self.truths[operand]).collect(),
-            (_, Some(bounds)) if positive => return bounds.into_iter().for_each(|lit| self.engine.add_clause([lit])),
+            (Kind::Op(Op::Or), _) if positive => {
+                operands.iter().map(|operand| self.truths[operand]).collect()
+            }
+            (Kind::Op(Op::And), _) if !positive => {
+                operands.iter().map(|operand| !self.truths[operand]).collect()
+            }
+            (_, Some(bounds)) if positive => {
+                return bounds.into_iter().for_each(|lit| self.engine.add_clause([lit]));
+            }
             (_, Some(bounds)) => bounds.into_iter().map(|lit| !lit).collect(),
             _ => smallvec![self.truth(terms, formula)],
         };
@@ -142,22 +148,34 @@ impl Encoder {
     /// An estimate of the gates that encoding these terms would add.
     pub(crate) fn missing_gates(&self, terms: &Terms, roots: &[Term]) -> u64 {
         let gates = |term: Term| match terms.application(term) {
-            Some((op, operands)) => size_estimate(op, &Vec::from_iter(operands.iter().map(|&operand| terms.sort(operand)))),
+            Some((op, operands)) => {
+                size_estimate(op, &Vec::from_iter(operands.iter().map(|&operand| terms.sort(operand))))
+            }
             None => terms.sort(term).width().into(),
         };
-        let blasted = self.new_terms(terms, roots).into_iter().filter(|&term| self.needs_circuit(terms, term));
+        let blasted =
+            self.new_terms(terms, roots).into_iter().filter(|&term| self.needs_circuit(terms, term));
         blasted.map(gates).fold(0, u64::saturating_add)
     }
 
     fn needs_circuit(&self, terms: &Terms, term: Term) -> bool {
-        self.style == Style::Bits || terms.operands(term).iter().chain([&term]).any(|&term| !terms.sort(term).is_narrow())
+        self.style == Style::Bits
+            || terms.operands(term).iter().chain([&term]).any(|&term| !terms.sort(term).is_narrow())
     }
 
     fn new_terms(&self, terms: &Terms, roots: &[Term]) -> Vec<Term> {
-        terms.cone_until(roots, |term| self.truths.contains_key(&term) || self.vars.contains_key(&term) || self.circuits.has(term))
+        terms.cone_until(roots, |term| {
+            self.truths.contains_key(&term) || self.vars.contains_key(&term) || self.circuits.has(term)
+        })
     }
 
-    fn encode(&mut self, terms: &mut Terms, roots: &[Term], mut views: TermMap<Signedness>, informant: Option<&Self>) {
+    fn encode(
+        &mut self,
+        terms: &mut Terms,
+        roots: &[Term],
+        mut views: TermMap<Signedness>,
+        informant: Option<&Self>,
+    ) {
         let cone = self.new_terms(terms, roots);
         if cone.is_empty() {
             return;
@@ -167,11 +185,14 @@ impl Encoder {
         operators::prefer_views(terms, &cone, &mut views);
         for term in cone {
             let view = views.get(&term).copied();
-            let scale = Scale::of(terms.sort(term), view.unwrap_or(Signedness::Unsigned)).filter(|_| self.style == Style::Intervals);
+            let scale = Scale::of(terms.sort(term), view.unwrap_or(Signedness::Unsigned))
+                .filter(|_| self.style == Style::Intervals);
             match (terms.kind(term), scale) {
                 // Tying the bits of an earlier term may have encoded this one.
                 _ if self.truths.contains_key(&term) || self.vars.contains_key(&term) => {}
-                (_, None) => self.blast(terms, term, informant.and_then(|informant| informant.root_range(term))),
+                (_, None) => {
+                    self.blast(terms, term, informant.and_then(|informant| informant.root_range(term)))
+                }
                 (Kind::Constant(value), Some(Scale::Bool)) => {
                     self.truths.insert(term, if value.is_true() { Lit::TRUE } else { Lit::FALSE });
                 }

@@ -47,7 +47,11 @@ impl Encoder {
             _ => {
                 let holds = Lit::holds(self.define(term, Scale::Bool, Role::Defined));
                 let gate = if truth { holds } else { !holds };
-                self.define_gate(Node::And, gate, &Lits::from_iter(failures.into_iter().map(|failure| !failure)));
+                self.define_gate(
+                    Node::And,
+                    gate,
+                    &Lits::from_iter(failures.into_iter().map(|failure| !failure)),
+                );
                 gate
             }
         }
@@ -68,7 +72,11 @@ impl Encoder {
             return None;
         };
         let mut open = (0..operands.len()).filter(|&index| terms.value(operands[index]).is_none());
-        let index = open.next().filter(|_| open.next().is_none() && terms.sort(operands[0]) != Sort::Bool && terms.sort(operands[0]).is_narrow())?;
+        let index = open.next().filter(|_| {
+            open.next().is_none()
+                && terms.sort(operands[0]) != Sort::Bool
+                && terms.sort(operands[0]).is_narrow()
+        })?;
         let relation = self.relation(terms, formula, op, operands, None);
         let mut cell = [Interval::point(Rank::ONE); MAX_ARITY];
         for (position, (&operand, scale)) in operands.iter().zip(&relation.scales()[1..]).enumerate() {

@@ -79,23 +79,37 @@ impl Portfolio {
         self.query = None;
         let mut conjuncts = terms.conjuncts(&[formula]);
         // Ranges go first: an operand that is known not to be NaN makes for a smaller encoding.
-        conjuncts.sort_by_key(|&conjunct| terms.operands(conjunct).iter().any(|&side| !terms.operands(side).is_empty()));
-        self.assertions.extend(conjuncts.into_iter().map(|formula| Assertion { formula, partition: self.partition, is_lemma: false }));
+        conjuncts.sort_by_key(|&conjunct| {
+            terms.operands(conjunct).iter().any(|&side| !terms.operands(side).is_empty())
+        });
+        self.assertions.extend(conjuncts.into_iter().map(|formula| Assertion {
+            formula,
+            partition: self.partition,
+            is_lemma: false,
+        }));
     }
 
     pub(crate) fn check(&mut self, terms: &mut Terms, assumptions: &[Term], budget: &mut Budget) -> Answer {
         self.refutation = None;
-        let mut query = self.query.take().filter(|query| query.assumptions == assumptions).unwrap_or_else(|| {
-            self.statistics.checks += 1;
-            std::iter::once(&mut self.intervals).chain(&mut self.bits).for_each(Replica::forget_query);
-            Query { assumptions: assumptions.to_vec(), turns: Turns::new(&self.options), local_search: None, has_lemmas: false }
-        });
+        let mut query =
+            self.query.take().filter(|query| query.assumptions == assumptions).unwrap_or_else(|| {
+                self.statistics.checks += 1;
+                std::iter::once(&mut self.intervals).chain(&mut self.bits).for_each(Replica::forget_query);
+                Query {
+                    assumptions: assumptions.to_vec(),
+                    turns: Turns::new(&self.options),
+                    local_search: None,
+                    has_lemmas: false,
+                }
+            });
         loop {
             if !query.has_lemmas && (self.options.hasty || query.turns.total() > TICKS_BEFORE_LEMMAS) {
                 query.has_lemmas = true;
                 self.add_lemmas(terms, assumptions);
             }
-            let Some((strategy, ticks)) = query.turns.next() else { return Answer::Unknown(Unknown::Incomplete) };
+            let Some((strategy, ticks)) = query.turns.next() else {
+                return Answer::Unknown(Unknown::Incomplete);
+            };
             let before = budget.spent();
             let answer = budget.slice(ticks, |budget| match strategy {
                 Strategy::Intervals => self.search(terms, Style::Intervals, &mut query, budget),
@@ -117,23 +131,42 @@ impl Portfolio {
         if !self.options.uses(Technique::Monotonicity) {
             return;
         }
-        let asserted = self.assertions.iter().filter(|assertion| !assertion.is_lemma).map(|assertion| (assertion.formula, assertion.partition));
-        let formulas: Vec<_> = asserted.chain(assumptions.iter().map(|&formula| (formula, self.partition))).collect();
+        let asserted = self
+            .assertions
+            .iter()
+            .filter(|assertion| !assertion.is_lemma)
+            .map(|assertion| (assertion.formula, assertion.partition));
+        let formulas: Vec<_> =
+            asserted.chain(assumptions.iter().map(|&formula| (formula, self.partition))).collect();
         for (formula, partition) in formulas {
             let cone = terms.cone_until(&[formula], |term| self.searched.contains(&term));
             let lemmas = self.monotonicity.lemmas(terms, &cone);
-            self.assertions.extend(lemmas.into_iter().map(|formula| Assertion { formula, partition, is_lemma: true }));
+            self.assertions.extend(lemmas.into_iter().map(|formula| Assertion {
+                formula,
+                partition,
+                is_lemma: true,
+            }));
             self.searched.extend(cone);
         }
     }
 
-    fn search(&mut self, terms: &mut Terms, style: Style, query: &mut Query, budget: &mut Budget) -> Option<Answer> {
+    fn search(
+        &mut self,
+        terms: &mut Terms,
+        style: Style,
+        query: &mut Query,
+        budget: &mut Budget,
+    ) -> Option<Answer> {
         let (replica, strategy, informant) = match style {
             Style::Intervals => (&mut self.intervals, Strategy::Intervals, None),
             Style::Bits => {
                 // A proof over bits could not justify a bound that the other engine found.
                 let informant = (!self.options.log_proof).then_some(&self.intervals.encoder);
-                (self.bits.get_or_insert_with(|| Replica::new(&self.options, style)), Strategy::Bits, informant)
+                (
+                    self.bits.get_or_insert_with(|| Replica::new(&self.options, style)),
+                    Strategy::Bits,
+                    informant,
+                )
             }
         };
         if let Some(gates) = replica.new_estimate(terms, &self.assertions, &query.assumptions) {
@@ -161,9 +194,18 @@ impl Portfolio {
         const STRIDE: u64 = 100_000;
         let search = query.local_search.get_or_insert_with(|| {
             budget.spend(TICKS_TO_COMPILE * self.intervals.encoder.engine.statistics.variables);
-            let asserted = self.assertions.iter().filter(|assertion| !assertion.is_lemma).map(|assertion| assertion.formula);
+            let asserted = self
+                .assertions
+                .iter()
+                .filter(|assertion| !assertion.is_lemma)
+                .map(|assertion| assertion.formula);
             let goals = terms.conjuncts(&Vec::from_iter(asserted.chain(query.assumptions.iter().copied())));
-            LocalSearch::new(terms, &goals, |variable| self.intervals.encoder.root_range(variable), self.options.seed)
+            LocalSearch::new(
+                terms,
+                &goals,
+                |variable| self.intervals.encoder.root_range(variable),
+                self.options.seed,
+            )
         });
         while !budget.is_exhausted() {
             budget.spend(STRIDE);
@@ -179,7 +221,9 @@ impl Portfolio {
     fn loaded(&mut self, terms: &mut Terms, extra: &[Term]) -> Option<&mut Encoder> {
         self.query = None;
         self.intervals.forget_query();
-        self.intervals.new_estimate(terms, &self.assertions, extra).filter(|gates| gates.total <= MAX_GATES)?;
+        self.intervals
+            .new_estimate(terms, &self.assertions, extra)
+            .filter(|gates| gates.total <= MAX_GATES)?;
         self.intervals.load(terms, &self.assertions, None);
         Some(&mut self.intervals.encoder)
     }
@@ -190,7 +234,12 @@ impl Portfolio {
         }
     }
 
-    pub(crate) fn range(&mut self, terms: &mut Terms, term: Term, view: Signedness) -> Option<(Scale, Interval)> {
+    pub(crate) fn range(
+        &mut self,
+        terms: &mut Terms,
+        term: Term,
+        view: Signedness,
+    ) -> Option<(Scale, Interval)> {
         terms.sort(term).is_narrow().then_some(())?;
         Some(self.loaded(terms, &[term])?.range(terms, term, view))
     }
@@ -203,7 +252,10 @@ impl Portfolio {
     /// After a refutation, the encoder of the engine that found it, and the last step of its proof.
     pub(crate) fn refuter(&mut self) -> Option<(&mut Encoder, StepId)> {
         let &(style, step, _) = self.refutation.as_ref()?;
-        Some((if style == Style::Bits { &mut self.bits.as_mut()?.encoder } else { &mut self.intervals.encoder }, step))
+        Some((
+            if style == Style::Bits { &mut self.bits.as_mut()?.encoder } else { &mut self.intervals.encoder },
+            step,
+        ))
     }
 
     fn encoders(&self) -> impl Iterator<Item = &Encoder> {

@@ -26,7 +26,13 @@ pub(super) struct Gates {
 
 impl Replica {
     pub(super) fn new(options: &Options, style: Style) -> Self {
-        Self { encoder: Encoder::new(Engine::new(options), style), loaded: 0, gates: 0, missing_gates: None, assumptions: None }
+        Self {
+            encoder: Encoder::new(Engine::new(options), style),
+            loaded: 0,
+            gates: 0,
+            missing_gates: None,
+            assumptions: None,
+        }
     }
 
     pub(super) fn forget_query(&mut self) {
@@ -34,10 +40,19 @@ impl Replica {
     }
 
     /// The size of the present query, the first time that it is asked for.
-    pub(super) fn new_estimate(&mut self, terms: &Terms, assertions: &[Assertion], assumptions: &[Term]) -> Option<Gates> {
+    pub(super) fn new_estimate(
+        &mut self,
+        terms: &Terms,
+        assertions: &[Assertion],
+        assumptions: &[Term],
+    ) -> Option<Gates> {
         self.missing_gates.is_none().then(|| {
-            let formulas = assertions[self.loaded..].iter().map(|assertion| assertion.formula).chain(assumptions.iter().copied());
-            let missing = *self.missing_gates.insert(self.encoder.missing_gates(terms, &Vec::from_iter(formulas)));
+            let formulas = assertions[self.loaded..]
+                .iter()
+                .map(|assertion| assertion.formula)
+                .chain(assumptions.iter().copied());
+            let missing =
+                *self.missing_gates.insert(self.encoder.missing_gates(terms, &Vec::from_iter(formulas)));
             Gates { missing, total: self.gates.saturating_add(missing) }
         })
     }
@@ -52,7 +67,13 @@ impl Replica {
         self.loaded = assertions.len();
     }
 
-    pub(super) fn search(&mut self, terms: &mut Terms, assumptions: &[Term], partition: Partition, budget: &mut Budget) -> Outcome {
+    pub(super) fn search(
+        &mut self,
+        terms: &mut Terms,
+        assumptions: &[Term],
+        partition: Partition,
+        budget: &mut Budget,
+    ) -> Outcome {
         self.encoder.engine.partition = partition;
         let lits = self.assumptions.get_or_insert_with(|| {
             self.encoder.engine.return_to_root();

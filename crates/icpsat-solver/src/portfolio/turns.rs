@@ -44,14 +44,17 @@ impl Turns {
     /// The next strategy and the length of its turn, unless none is left that could refute the query.
     pub(super) fn next(&self) -> Option<(Strategy, u64)> {
         let &(strategy, _) = self.clocks.iter().min_by_key(|(_, clock)| clock)?;
-        let is_hopeless = self.clocks.len() == 1 && strategy == Strategy::Points && self.total > LOCAL_SEARCH_PRIME;
-        let ticks = if self.is_hasty { HASTY_TURN } else { (self.total / 8).clamp(SHORTEST_TURN, LONGEST_TURN) };
+        let is_hopeless =
+            self.clocks.len() == 1 && strategy == Strategy::Points && self.total > LOCAL_SEARCH_PRIME;
+        let ticks =
+            if self.is_hasty { HASTY_TURN } else { (self.total / 8).clamp(SHORTEST_TURN, LONGEST_TURN) };
         (!is_hopeless).then_some((strategy, ticks))
     }
 
     pub(super) fn charge(&mut self, strategy: Strategy, ticks: u64) {
         self.total += ticks;
-        let is_late = |&(other, clock): &(Strategy, u64)| other == Strategy::Points && clock > LOCAL_SEARCH_PRIME;
+        let is_late =
+            |&(other, clock): &(Strategy, u64)| other == Strategy::Points && clock > LOCAL_SEARCH_PRIME;
         let factor = if strategy == Strategy::Points && self.clocks.iter().any(is_late) { 4 } else { 1 };
         self.defer(strategy, ticks * factor);
     }

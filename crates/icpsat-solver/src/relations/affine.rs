@@ -44,7 +44,8 @@ impl AffineForms {
     pub(crate) fn refute(&mut self, argument: &mut Argument<'_>) -> Option<()> {
         let (trail, constraints) = (argument.trail, argument.constraints);
         argument.ticks += TICKS_PER_EVENT * trail.events.len() as u64;
-        let imposed = trail.events.entries().filter(|(_, event)| !matches!(event.reason, Reason::Constraint(_)));
+        let imposed =
+            trail.events.entries().filter(|(_, event)| !matches!(event.reason, Reason::Constraint(_)));
         let (event, _) = imposed
             .filter(|(_, event)| constraints.definition(event.lit.var()).is_some())
             .map(|(id, event)| (id, *self.records.grow_to(event.lit.side())))
@@ -132,14 +133,25 @@ impl<'a, 'b> Sum<'a, 'b> {
     fn refutes(argument: &'a mut Argument<'b>, requirement: Lit, moment: EventId) -> Option<()> {
         argument.restart();
         argument.premises.push(requirement);
-        let mut sum = Self { argument, moment, open: BTreeMap::new(), closed: Vec::new(), least: 0.0, size: 0.0, additions: 0.0 };
+        let mut sum = Self {
+            argument,
+            moment,
+            open: BTreeMap::new(),
+            closed: Vec::new(),
+            least: 0.0,
+            size: 0.0,
+            additions: 0.0,
+        };
         sum.start(requirement)?;
         for _ in 0..MAX_EXPANSIONS {
             let (_, (coefficient, extent)) = sum.open.pop_last()?;
             sum.expand(coefficient, extent);
             if sum.least > LEAST_MARGIN + sum.size * sum.additions * 4.0 * f64::EPSILON {
-                let terms = sum.closed.iter().chain(sum.open.values()).filter(|(coefficient, _)| *coefficient != 0.0);
-                sum.argument.premises.extend(terms.map(|(coefficient, extent)| extent.bounds()[usize::from(*coefficient > 0.0)]));
+                let terms =
+                    sum.closed.iter().chain(sum.open.values()).filter(|(coefficient, _)| *coefficient != 0.0);
+                sum.argument.premises.extend(
+                    terms.map(|(coefficient, extent)| extent.bounds()[usize::from(*coefficient > 0.0)]),
+                );
                 return Some(());
             }
         }
@@ -172,8 +184,14 @@ impl<'a, 'b> Sum<'a, 'b> {
     /// The extent of a variable, if it is finite, which becomes a premise.
     fn extent(&mut self, var: Var) -> Option<Extent> {
         let (trail, scale) = (self.argument.trail, self.argument.trail.scale(var));
-        let [hi, mirrored_lo] = [var.upper(), var.lower()].map(|side| trail.bound_before(side, self.moment).0);
-        let extent = Extent { var, ranks: Interval::new(!mirrored_lo, hi), lo: real(scale, !mirrored_lo)?, hi: real(scale, hi)? };
+        let [hi, mirrored_lo] =
+            [var.upper(), var.lower()].map(|side| trail.bound_before(side, self.moment).0);
+        let extent = Extent {
+            var,
+            ranks: Interval::new(!mirrored_lo, hi),
+            lo: real(scale, !mirrored_lo)?,
+            hi: real(scale, hi)?,
+        };
         if let Scale::Float(format) = scale {
             self.limit_size(var, format.infinity_rank().previous());
         }
@@ -226,10 +244,13 @@ impl<'a, 'b> Sum<'a, 'b> {
             let branch = if self.argument.truth(vars[1])? { vars[2] } else { vars[3] };
             return Some(Tangent::exact(smallvec![(1.0, self.extent(branch)?)]));
         }
-        let operands: SmallVec<[Extent; 3]> = vars[1..].iter().map(|&var| self.extent(var)).collect::<Option<_>>()?;
+        let operands: SmallVec<[Extent; 3]> =
+            vars[1..].iter().map(|&var| self.extent(var)).collect::<Option<_>>()?;
         let rounding = match relation.op() {
             FpToFp(format, _) if format.includes(relation.scales()[1].sort().format()?) => 0.0,
-            FpAdd(mode) | FpSub(mode) | FpMul(mode) | FpDiv(mode) | FpToFp(_, mode) | IntToFp(_, _, mode) => self.rounding_error(z, mode)?,
+            FpAdd(mode) | FpSub(mode) | FpMul(mode) | FpDiv(mode) | FpToFp(_, mode) | IntToFp(_, _, mode) => {
+                self.rounding_error(z, mode)?
+            }
             _ => 0.0,
         };
         let mut tangent = match (relation.op(), &operands[..]) {
@@ -241,7 +262,11 @@ impl<'a, 'b> Sum<'a, 'b> {
             (FpMul(_), &[x]) => {
                 // The remainder of a square is never negative.
                 let product = self.product(x, x);
-                Tangent { offset: product.offset + product.error / 2.0, error: product.error / 2.0, ..product }
+                Tangent {
+                    offset: product.offset + product.error / 2.0,
+                    error: product.error / 2.0,
+                    ..product
+                }
             }
             (FpMul(_) | BvMul, &[x, y]) => self.product(x, y),
             (FpDiv(_), &[x, y]) => self.quotient(z, rounding, x, y)?,
@@ -259,10 +284,15 @@ impl<'a, 'b> Sum<'a, 'b> {
         let format = self.argument.trail.scale(z.var).sort().format()?;
         let size = z.ranks.hi.max(!z.ranks.lo);
         // The largest finite value is left out: a directed mode gives it for any overflow.
-        let top = Rank(size.0 | ((1 << (format.significand_bits() - 1)) - 1)).min(Rank(format.infinity_rank().0 - 2));
+        let top = Rank(size.0 | ((1 << (format.significand_bits() - 1)) - 1))
+            .min(Rank(format.infinity_rank().0 - 2));
         (size <= top).then(|| self.limit_size(z.var, top))?;
         let gap = (format.to_f64(top.next()) - format.to_f64(top)).max(f64::MIN_POSITIVE);
-        Some(if matches!(mode, RoundingMode::NearestEven | RoundingMode::NearestAway) { gap / 2.0 } else { gap })
+        Some(if matches!(mode, RoundingMode::NearestEven | RoundingMode::NearestAway) {
+            gap / 2.0
+        } else {
+            gap
+        })
     }
 
     fn sign(&mut self, x: Extent) -> Option<f64> {
@@ -277,7 +307,11 @@ impl<'a, 'b> Sum<'a, 'b> {
             return Tangent::exact(smallvec![(y.lo, x)]);
         }
         self.argument.premises.extend(x.bounds());
-        Tangent { slopes: smallvec![(y.middle(), x), (x.middle(), y)], offset: -x.middle() * y.middle(), error: x.radius() * y.radius() }
+        Tangent {
+            slopes: smallvec![(y.middle(), x), (x.middle(), y)],
+            offset: -x.middle() * y.middle(),
+            error: x.radius() * y.radius(),
+        }
     }
 
     /// Solves the tangent of `x = quotient * y` for the exact quotient, which is `z` up to `rounding`.
@@ -289,14 +323,22 @@ impl<'a, 'b> Sum<'a, 'b> {
         }
         self.argument.premises.extend(z.bounds());
         let error = (z.radius() + rounding) * y.radius() * inverse.abs();
-        Some(Tangent { slopes: smallvec![(inverse, x), (-z.middle() * inverse, y)], offset: z.middle(), error })
+        Some(Tangent {
+            slopes: smallvec![(inverse, x), (-z.middle() * inverse, y)],
+            offset: z.middle(),
+            error,
+        })
     }
 
     /// What wrapping takes from the true result of an integer operator, if that is the same throughout.
     fn wrap(&mut self, scale: Scale, tangent: &Tangent) -> Option<f64> {
         // Up to here the check is exact.
         const EXACT: f64 = (1u64 << 48) as f64;
-        let least_times = |sign: f64| tangent.slopes.iter().map(|(slope, x)| x.least_times(sign * slope)).sum::<f64>() + sign * tangent.offset - tangent.error;
+        let least_times = |sign: f64| {
+            tangent.slopes.iter().map(|(slope, x)| x.least_times(sign * slope)).sum::<f64>()
+                + sign * tangent.offset
+                - tangent.error
+        };
         let (least, greatest) = (least_times(1.0), -least_times(-1.0));
         let (start, modulus) = (real(scale, scale.range().lo)?, f64::from(scale.sort().width()).exp2());
         let wrap = ((least - start) / modulus).floor() * modulus;

@@ -32,7 +32,8 @@ pub(crate) fn negative_cycle(argument: &mut Argument<'_>, start: Side) -> Option
         // Of the bounds that the constraint saw, the youngest is the one that made it move.
         let others = argument.constraints.vars(id).iter().filter(|&&var| var != side.var());
         let sides = others.flat_map(|var| [var.upper(), var.lower()]);
-        let mut sources: Vec<(EventId, Side)> = sides.map(|other| (trail.bound_before(other, event).1, other)).collect();
+        let mut sources: Vec<(EventId, Side)> =
+            sides.map(|other| (trail.bound_before(other, event).1, other)).collect();
         sources.retain(|&(source, _)| source != EventId::INITIAL);
         sources.sort_unstable();
         let premises = argument.premises.len();

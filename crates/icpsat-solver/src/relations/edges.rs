@@ -26,7 +26,11 @@ impl Ends {
     /// The positions of the lesser and the greater variable, if the ends have the same sign.
     fn order(self) -> Option<(usize, usize)> {
         let (from, to) = self.positions;
-        (self.from.is_lower() == self.to.is_lower()).then_some(if self.from.is_lower() { (to, from) } else { (from, to) })
+        (self.from.is_lower() == self.to.is_lower()).then_some(if self.from.is_lower() {
+            (to, from)
+        } else {
+            (from, to)
+        })
     }
 }
 
@@ -46,7 +50,9 @@ impl Argument<'_> {
         let weak_if = |holds: bool| holds.then_some(0);
         match (op, relation.scales()) {
             (Eq | FpEq | BvLe(_) | FpLe | FpLt, _) => match (op, ends.order()?, self.truth(vars[RESULT])?) {
-                (Eq | FpEq, (1, 2) | (2, 1), true) | (BvLe(_) | FpLe, (1, 2), true) | (FpLt, (2, 1), false) => Some(0),
+                (Eq | FpEq, (1, 2) | (2, 1), true)
+                | (BvLe(_) | FpLe, (1, 2), true)
+                | (FpLt, (2, 1), false) => Some(0),
                 (BvLe(_) | FpLe, (2, 1), false) | (FpLt, (1, 2), true) => Some(STRICT),
                 _ => None,
             },
@@ -60,9 +66,15 @@ impl Argument<'_> {
             (FpMax, _) => weak_if(ends.order()?.1 == RESULT),
             (FpAbs, _) => self.magnitudes(ends).map(|_| 0),
             (FpMul(_) | FpDiv(_), &[Scale::Float(format), _, _]) => self.scaling(op, format, vars, ends),
-            (FpAdd(_) | FpSub(_), &[Scale::Float(format), ..]) => self.float_sum(format, ends, third_side(op, vars, ends)?),
-            (BvAdd | BvSub, &[scale, ..]) => Some(self.wrapping_sum(scale, ends, Some(third_side(op, vars, ends)?))),
-            (Extend(..) | Extract { low: 0, .. }, &[scale, _]) => ends.order().map(|_| self.wrapping_sum(scale, ends, None)),
+            (FpAdd(_) | FpSub(_), &[Scale::Float(format), ..]) => {
+                self.float_sum(format, ends, third_side(op, vars, ends)?)
+            }
+            (BvAdd | BvSub, &[scale, ..]) => {
+                Some(self.wrapping_sum(scale, ends, Some(third_side(op, vars, ends)?)))
+            }
+            (Extend(..) | Extract { low: 0, .. }, &[scale, _]) => {
+                ends.order().map(|_| self.wrapping_sum(scale, ends, None))
+            }
             _ => None,
         }
     }
@@ -78,7 +90,8 @@ impl Argument<'_> {
                 _ => return self.assume(Lit::new(third, Rank::NEGATIVE_ZERO.previous())).map(|()| STRICT),
             };
             // Up to this size, the third operand is at least one unit in the last place.
-            let size = format.nearest_rank(-format.to_f64(bound) * f64::from(format.significand_bits() - 1).exp2());
+            let size =
+                format.nearest_rank(-format.to_f64(bound) * f64::from(format.significand_bits() - 1).exp2());
             let size = size.min(format.infinity_rank().previous().previous());
             let premises = [Lit::new(operand, size), Lit::new(!operand, size), Lit::new(third, bound)];
             if premises.iter().all(|&lit| self.trail.is_true(lit)) {
@@ -107,7 +120,8 @@ impl Argument<'_> {
     }
 
     fn greatest_integer(&self, side: Side) -> i128 {
-        let integer = i128::from(side.orient(self.trail.bound(side)).0) + self.trail.scale(side.var()).offset();
+        let integer =
+            i128::from(side.orient(self.trail.bound(side)).0) + self.trail.scale(side.var()).offset();
         if side.is_lower() { -integer } else { integer }
     }
 
@@ -124,7 +138,8 @@ impl Argument<'_> {
     fn scaling(&mut self, op: Op, format: Format, vars: &[Var], ends: Ends) -> Option<i128> {
         let (lesser, greater) = self.magnitudes(ends)?;
         let (third, one) = (vars[3 - lesser - greater], format.nearest_rank(1.0));
-        let mut at_most = |size| self.assume(Lit::new(third.upper(), size)).and(self.assume(Lit::new(third.lower(), size)));
+        let mut at_most =
+            |size| self.assume(Lit::new(third.upper(), size)).and(self.assume(Lit::new(third.lower(), size)));
         let (least, weight) = match (op, lesser, greater) {
             (Op::FpMul(_), RESULT, _) | (Op::FpDiv(_), 1, RESULT) => return at_most(one).map(|()| 0),
             (Op::FpDiv(_), 1, 2) => return at_most(one.previous()).map(|()| STRICT),
@@ -132,7 +147,9 @@ impl Argument<'_> {
             (Op::FpDiv(_), 2, 1) => (one.next(), STRICT),
             _ => return None,
         };
-        self.assume(Lit::new(third.upper(), !least)).or_else(|| self.assume(Lit::new(third.lower(), !least))).map(|()| weight)
+        self.assume(Lit::new(third.upper(), !least))
+            .or_else(|| self.assume(Lit::new(third.lower(), !least)))
+            .map(|()| weight)
     }
 }
 

@@ -6,6 +6,8 @@
 mod affine;
 mod cycles;
 mod edges;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::affine::AffineForms;
 pub(crate) use self::cycles::negative_cycle;
