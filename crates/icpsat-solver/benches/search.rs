@@ -17,16 +17,26 @@ fn contractors(criterion: &mut Criterion) {
         let cell = [cell[0], cell[1], cell[2], cell[2]];
         for (direction, position) in [("forward", 0), ("backward", 1)] {
             let project = || relation.project(black_box(&cell), position);
-            criterion.bench_function(&format!("contract/{name}/{direction}"), |bencher| bencher.iter(project));
+            criterion
+                .bench_function(&format!("contract/{name}/{direction}"), |bencher| bencher.iter(project));
         }
     };
     for (width, format) in [(32, Format::SINGLE), (64, Format::DOUBLE)] {
-        let cell = [(1.7, 2.3), (-50.0, 90.0), (0.3, 1.1)].map(|(lo, hi)| Interval::new(format.nearest_rank(lo), format.nearest_rank(hi)));
-        let ops = [("add", Op::FpAdd(NEAREST)), ("mul", Op::FpMul(NEAREST)), ("div", Op::FpDiv(NEAREST)), ("mul-up", Op::FpMul(RoundingMode::Up))];
-        ops.into_iter().for_each(|(name, op)| bench(&format!("float{width}-{name}"), op, Sort::Float(format), cell));
+        let cell = [(1.7, 2.3), (-50.0, 90.0), (0.3, 1.1)]
+            .map(|(lo, hi)| Interval::new(format.nearest_rank(lo), format.nearest_rank(hi)));
+        let ops = [
+            ("add", Op::FpAdd(NEAREST)),
+            ("mul", Op::FpMul(NEAREST)),
+            ("div", Op::FpDiv(NEAREST)),
+            ("mul-up", Op::FpMul(RoundingMode::Up)),
+        ];
+        ops.into_iter()
+            .for_each(|(name, op)| bench(&format!("float{width}-{name}"), op, Sort::Float(format), cell));
     }
     let cell = [(700, 900), (-50_000, 90_000), (3, 11)].map(|(lo, hi)| Interval::new(Rank(lo), Rank(hi)));
-    [("add", Op::BvAdd), ("mul", Op::BvMul)].into_iter().for_each(|(name, op)| bench(&format!("int32-{name}"), op, Sort::BitVec(32), cell));
+    [("add", Op::BvAdd), ("mul", Op::BvMul)]
+        .into_iter()
+        .for_each(|(name, op)| bench(&format!("int32-{name}"), op, Sort::BitVec(32), cell));
 }
 
 /// Each query bounds the input of a thousand filter stages, and is refuted once that has reached the end.
@@ -38,7 +48,8 @@ fn propagation(criterion: &mut Criterion) {
         let kept = terms.apply(Op::FpMul(NEAREST), &[state, keep]);
         terms.apply(Op::FpAdd(NEAREST), &[kept, input])
     });
-    let query: [Term; 3] = [[zero, input], [input, one], [limit, output]].map(|sides| terms.apply(Op::FpLe, &sides));
+    let query: [Term; 3] =
+        [[zero, input], [input, one], [limit, output]].map(|sides| terms.apply(Op::FpLe, &sides));
     criterion.bench_function("propagate/filter-chain", |bencher| {
         bencher.iter(|| {
             let mut solver = Solver::new(Options { without: Technique::ALL.to_vec(), ..Options::default() });

@@ -133,7 +133,8 @@ impl Solver {
 
     /// After [`Answer::Unsat`], its proof, if proofs are logged.
     pub fn proof(&mut self) -> Option<Proof> {
-        let (encoder, step) = self.portfolio.refuter().filter(|_| self.logs_proof)?;
+        let (encoder, step) =
+            self.portfolio.refuter().filter(|(encoder, _)| encoder.engine.proof.is_logging())?;
         Some(encoder.engine.close_proof(step))
     }
 

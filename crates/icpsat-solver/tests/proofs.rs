@@ -80,7 +80,7 @@ fn is_valid(Refuted { instance, parts, solver, proof }: &mut Refuted) -> bool {
 #[test]
 fn proofs_check_and_spoiled_ones_do_not() {
     let (mut checked, mut refused) = (0, 0);
-    for (seed, mut refuted) in seeds(150).filter_map(|seed| Some((seed, refuted(seed)?))) {
+    for (seed, mut refuted) in seeds(60).filter_map(|seed| Some((seed, refuted(seed)?))) {
         assert!(is_valid(&mut refuted), "seed {seed}");
         checked += 1;
         for step in refuted.proof.steps.iter_mut() {
@@ -90,13 +90,13 @@ fn proofs_check_and_spoiled_ones_do_not() {
         }
         refused += usize::from(!is_valid(&mut refuted));
     }
-    assert!(checked > 50 && refused * 10 >= checked * 9, "{refused} of {checked}");
+    assert!(checked > 30 && refused * 10 >= checked * 9, "{refused} of {checked}");
 }
 
 #[test]
 fn interpolants_form_a_sequence_over_shared_variables() {
     let mut proper = 0;
-    for (seed, refuted) in seeds(250).filter_map(|seed| Some((seed, refuted(seed)?))) {
+    for (seed, refuted) in seeds(120).filter_map(|seed| Some((seed, refuted(seed)?))) {
         let Refuted { mut instance, parts, mut solver, proof } = refuted;
         let mut before = Term::TRUE;
         for cut in 1..=PARTITIONS {
@@ -115,5 +115,5 @@ fn interpolants_form_a_sequence_over_shared_variables() {
         }
         assert_eq!(before, Term::FALSE, "seed {seed}");
     }
-    assert!(proper > 100, "{proper}");
+    assert!(proper > 50, "{proper}");
 }

@@ -202,7 +202,7 @@ impl Trail {
     pub(crate) fn event_of(&self, lit: Lit) -> EventId {
         debug_assert!(self.is_true(lit));
         let mut id = self.latest[lit.side()];
-        while self.events[id].previous_bound <= lit.bound() {
+        while id != EventId::INITIAL && self.events[id].previous_bound <= lit.bound() {
             id = self.events[id].previous;
         }
         id

@@ -116,7 +116,9 @@ impl Relation {
     /// Every solution, as a rank for each position. Only tiny sorts have few enough.
     pub fn solutions(&self) -> impl Iterator<Item = Vec<Rank>> {
         let points = self.scales[1..].iter().fold(vec![Vec::new()], |points, scale| {
-            let extended = |point: &Vec<Rank>| Vec::from_iter(scale.range().ranks().map(|rank| [&point[..], &[rank]].concat()));
+            let extended = |point: &Vec<Rank>| {
+                Vec::from_iter(scale.range().ranks().map(|rank| [&point[..], &[rank]].concat()))
+            };
             points.iter().flat_map(extended).collect()
         });
         points.into_iter().map(|point| [vec![self.evaluate(&point)], point].concat())

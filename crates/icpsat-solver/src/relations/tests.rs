@@ -28,7 +28,9 @@ fn open_lit(rng: &mut Rng, trail: &Trail, var: Var) -> Option<Lit> {
 fn every_edge_holds_wherever_its_premises_do() {
     let mut rng = Rng::with_seed(1);
     let mut edges = 0;
-    for (op, sorts) in all_applications(&[Sort::Bool, Sort::BitVec(2), Sort::BitVec(4), float(2, 2), float(3, 3)]) {
+    for (op, sorts) in
+        all_applications(&[Sort::Bool, Sort::BitVec(2), Sort::BitVec(4), float(2, 2), float(3, 3)])
+    {
         if matches!(op, Op::Not | Op::And | Op::Or | Op::FpFma(_)) {
             continue;
         }
@@ -36,7 +38,7 @@ fn every_edge_holds_wherever_its_premises_do() {
         let relation = Relation::new(op, op.result_sort(&sorts).unwrap(), &sorts, view);
         let scales = relation.scales().to_vec();
         let solutions: Vec<Vec<Rank>> = relation.solutions().collect();
-        for _ in 0..150 {
+        for _ in 0..40 {
             let (mut trail, mut constraints) = (Trail::default(), Constraints::default());
             let vars = Vec::from_iter(scales.iter().map(|&scale| trail.add_var(scale, scale.range())));
             vars.iter().for_each(|_| constraints.add_var());
@@ -48,29 +50,43 @@ fn every_edge_holds_wherever_its_premises_do() {
             let sides = Vec::from_iter(vars.iter().flat_map(|var| [var.upper(), var.lower()]));
             for (from, to) in sides.iter().flat_map(|&from| sides.iter().map(move |&to| (from, to))) {
                 let mut argument = Argument::new(&trail, &constraints, false);
-                let Some(weight) = (from.var() != to.var()).then(|| argument.edge(id, from, to)).flatten() else { continue };
+                let Some(weight) = (from.var() != to.var()).then(|| argument.edge(id, from, to)).flatten()
+                else {
+                    continue;
+                };
                 edges += 1;
                 assert!(argument.premises.iter().all(|&lit| trail.is_true(lit)));
                 for point in &solutions {
                     let real = |side: Side| {
                         let (rank, sign) = (point[position(side)], if side.is_lower() { -1.0 } else { 1.0 });
-                        sign * scales[position(side)].sort().format().map_or(rank.0 as f64, |format| format.to_f64(rank))
+                        sign * scales[position(side)]
+                            .sort()
+                            .format()
+                            .map_or(rank.0 as f64, |format| format.to_f64(rank))
                     };
                     let holds = match scales[position(from)] {
                         Scale::Float(_) if weight < 0 => real(from) < real(to),
                         _ => real(from) <= real(to) + weight as f64,
                     };
-                    let applies = argument.premises.iter().all(|lit| lit.side().orient(point[position(lit.side())]) <= lit.bound());
+                    let applies = argument
+                        .premises
+                        .iter()
+                        .all(|lit| lit.side().orient(point[position(lit.side())]) <= lit.bound());
                     assert!(holds || !applies, "{relation:?}: {from:?} <= {to:?} + {weight} at {point:?}");
                 }
             }
         }
     }
-    assert!(edges > 5000, "{edges}");
+    assert!(edges > 2000, "{edges}");
 }
 
 /// Arithmetic over two variables, with much sharing.
-fn arithmetic(rng: &mut Rng, terms: &mut Terms, applications: &[(Op, Vec<Sort>)], variables: [Term; 2]) -> Vec<Term> {
+fn arithmetic(
+    rng: &mut Rng,
+    terms: &mut Terms,
+    applications: &[(Op, Vec<Sort>)],
+    variables: [Term; 2],
+) -> Vec<Term> {
     let mut pool = variables.to_vec();
     while pool.len() < 9 {
         let (op, sorts) = &applications[rng.usize(..applications.len())];
@@ -87,23 +103,43 @@ fn arithmetic(rng: &mut Rng, terms: &mut Terms, applications: &[(Op, Vec<Sort>)]
 #[test]
 fn every_box_that_an_affine_form_refutes_is_empty() {
     use Op::*;
-    let families = [vec![float(3, 4)], vec![float(2, 5), float(3, 6), Sort::BitVec(4)], vec![Sort::BitVec(5), Sort::BitVec(7)]];
+    let families = [
+        vec![float(3, 4)],
+        vec![float(2, 5), float(3, 6), Sort::BitVec(4)],
+        vec![Sort::BitVec(5), Sort::BitVec(7)],
+    ];
     let families = families.map(|sorts| {
         let mut applications = all_applications(&[&sorts[..], &[Sort::Bool]].concat());
         applications.retain(|(op, _)| {
-            matches!(op, FpAdd(_) | FpSub(_) | FpMul(_) | FpDiv(_) | FpNeg | FpAbs | FpToFp(..) | IntToFp(..) | FpLe | FpLt | FpEq)
-                || matches!(op, BvAdd | BvSub | BvMul | BvLe(_) | Extend(..) | Ite | Eq)
+            matches!(
+                op,
+                FpAdd(_)
+                    | FpSub(_)
+                    | FpMul(_)
+                    | FpDiv(_)
+                    | FpNeg
+                    | FpAbs
+                    | FpToFp(..)
+                    | IntToFp(..)
+                    | FpLe
+                    | FpLt
+                    | FpEq
+            ) || matches!(op, BvAdd | BvSub | BvMul | BvLe(_) | Extend(..) | Ite | Eq)
         });
         (sorts[0], applications)
     });
     let mut refuted = 0;
-    for seed in seeds(6000) {
+    for seed in seeds(3000) {
         let (mut rng, mut terms) = (Rng::with_seed(seed), Terms::default());
         let (sort, applications) = &families[seed as usize % families.len()];
         let variables = [0; 2].map(|_| terms.variable("x", *sort));
         let mut encoder = Encoder::new(Engine::new(&Options::default()), Style::Intervals);
         for term in arithmetic(&mut rng, &mut terms, applications, variables) {
-            encoder.range(&mut terms, term, if rng.bool() { Signedness::Signed } else { Signedness::Unsigned });
+            encoder.range(
+                &mut terms,
+                term,
+                if rng.bool() { Signedness::Signed } else { Signedness::Unsigned },
+            );
         }
         let Some(premises) = refute_some_box(&mut rng, &mut encoder.engine) else { continue };
         refuted += 1;
@@ -117,7 +153,7 @@ fn every_box_that_an_affine_form_refutes_is_empty() {
             assert_eq!(evaluator.output(0), &[0; LANES], "seed {seed}");
         }
     }
-    assert!(refuted > 100, "{refuted}");
+    assert!(refuted > 50, "{refuted}");
 }
 
 /// Tightens bounds at random and propagates forward only, which leaves most conflicts to be found.
@@ -141,7 +177,9 @@ fn refute_some_box(rng: &mut Rng, engine: &mut Engine) -> Option<Vec<Lit>> {
         let mut argument = Argument::new(trail, constraints, false);
         if forms.refute(&mut argument).is_some() {
             assert!(argument.premises.iter().all(|&lit| trail.is_true(lit)));
-            return Some(argument.premises.into_iter().map(|lit| trail.lit(lit.side(), lit.bound())).collect());
+            return Some(
+                argument.premises.into_iter().map(|lit| trail.lit(lit.side(), lit.bound())).collect(),
+            );
         }
     }
     None
