@@ -18,6 +18,8 @@ use crate::snapshot::Snapshot;
 
 id!(pub(super) ObjectiveId);
 
+/// The most conditions whose distances are computed at a time. More would cost more than the system does.
+pub(super) const MAX_AIMS: usize = 200;
 /// The most objectives for one condition, and the most times that it is split to get them.
 const MAX_CASES: usize = 6;
 const MAX_SPLITS: usize = 16;
@@ -44,6 +46,8 @@ pub(super) struct Objective {
     /// The trips since it last came much closer, and its score then.
     pub(super) failures: u32,
     pub(super) milestone: f64,
+    /// Its failures when it last started afresh.
+    pub(super) fresh_at: u32,
     /// The solver queries for it.
     pub(super) queries: u32,
 }
@@ -76,11 +80,17 @@ impl Guide {
         wishes.filter(|wish| !self.met.contains_key(wish)).collect()
     }
 
-    /// Makes the objectives of these conditions the active ones.
+    /// Makes the objectives of some of these conditions the active ones: of those that have failed least.
     pub(super) fn aim_at(&mut self, plant: &mut Plant, conditions: &[Wish]) {
+        let mut conditions = conditions.to_vec();
+        conditions.sort_by_cached_key(|condition| {
+            let failures = |ids: &Vec<_>| ids.iter().map(|&id| self.objectives[id].failures).min();
+            self.by_condition.get(condition).map_or(0, |ids| failures(ids).unwrap_or(u32::MAX))
+        });
+        conditions.truncate(MAX_AIMS);
         let allowance = (ALLOWANCE / conditions.len().max(1)).clamp(ALLOWANCE_EACH.0, ALLOWANCE_EACH.1);
         self.active.clear();
-        for &condition in conditions {
+        for condition in conditions {
             let ids = self.by_condition.entry(condition).or_insert_with(|| {
                 let cases = split(&mut plant.cone.terms, condition, MAX_CASES.min(allowance / 4));
                 let objective = |case| Objective {
@@ -90,6 +100,7 @@ impl Guide {
                     closest: None,
                     score: f64::INFINITY,
                     failures: 0,
+                    fresh_at: 0,
                     milestone: f64::INFINITY,
                     queries: 0,
                 };
@@ -106,6 +117,17 @@ impl Guide {
         if let Some(ids) = self.by_condition.remove(&condition) {
             self.active.retain(|id| !ids.contains(id));
             ids.into_iter().for_each(|id| self.objectives[id].closest = None);
+        }
+    }
+
+    /// Gives up on a formula, unless it has been met.
+    pub(super) fn abandon(&mut self, terms: &Terms, formula: Term) {
+        let condition = match terms.application(formula) {
+            Some((Op::Not, &[negated])) => Wish::new(negated, false),
+            _ => Wish::new(formula, true),
+        };
+        if !self.met.contains_key(&condition) {
+            self.meet(condition, None);
         }
     }
 

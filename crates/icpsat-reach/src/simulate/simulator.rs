@@ -11,7 +11,7 @@ use icpsat_solver::Budget;
 use icpsat_term::Functions;
 use icpsat_term::lanes::{LANES, Row, word};
 
-use super::guide::{Guide, ObjectiveId, Waypoint};
+use super::guide::{Guide, MAX_AIMS, ObjectiveId, Waypoint};
 use super::history::{History, Link};
 use super::plant::Plant;
 use super::program::{GUARD, INIT, Program};
@@ -23,12 +23,14 @@ use crate::snapshot::Snapshot;
 
 /// The steps of the first epoch, which has no objectives.
 const FIRST_EPOCH: u64 = 96;
+/// The least steps of the later ones, which stay short while conditions take turns as aims.
+const TURN: u64 = 300;
 /// A condition that is met within this many steps is not rare.
 const COMMON_STEPS: u64 = 4;
 /// The memory past which the simulator starts over.
 const MAX_SNAPSHOT_BYTES: usize = 400 << 20;
 /// The cost of looking at one row, and of the bookkeeping of one step.
-const TICKS_PER_ROW: u64 = 14;
+const TICKS_PER_ROW: u64 = 18;
 const TICKS_PER_STEP: u64 = 250;
 
 pub(super) struct Simulator {
@@ -98,7 +100,11 @@ impl Simulator {
     }
 
     pub(super) fn retain_roots(&mut self, is_open: impl Fn(usize) -> bool) {
-        self.program.roots.retain(|&(root, _)| is_open(root));
+        for (root, _) in self.program.roots.extract_if(.., |&mut (root, _)| !is_open(root)) {
+            // Most roots that others close cannot be reached.
+            let root = self.plant.cone.roots[root];
+            self.guide.abandon(&self.plant.cone.terms, self.plant.next(root).unwrap_or(root));
+        }
     }
 
     /// Simulates until it returns some roots, with runs that reach them, or the budget ends.
@@ -136,7 +142,8 @@ impl Simulator {
         let new_terms = (self.plant.cone.terms.count() - terms_before) as u64;
         self.ticks += TICKS_PER_TERM * new_terms + 40 * program.evaluator.ticks();
         self.program = program;
-        self.epoch_end = self.steps * 2 + 4 * FIRST_EPOCH;
+        let takes_turns = self.program.conditions.len() > MAX_AIMS;
+        self.epoch_end = self.steps + TURN + self.steps / if takes_turns { 32 } else { 1 };
         self.forget_dead_ends();
     }
 

@@ -7,7 +7,7 @@
 use fastrand::Rng;
 use icpsat_num::{Op, Sort};
 use icpsat_term::lanes::{Evaluator, Row, word};
-use icpsat_term::{Functions, Simplified, Term, TermMap, TermSet, Terms};
+use icpsat_term::{Functions, Kind, Simplified, Term, TermMap, TermSet, Terms};
 
 use super::plant::Plant;
 
@@ -104,13 +104,16 @@ impl Builder<'_> {
         proposals
     }
 
-    /// The formulas of which one must hold, with nested disjunctions spread out.
+    /// The formulas of which one must hold for a rewritten one to, with nested disjunctions spread out.
     fn branches(&mut self, formula: Term) -> Vec<Term> {
         let (mut branches, mut stack, mut seen) = (Vec::new(), vec![formula], TermSet::new());
         while let Some(formula) = stack.pop() {
             match self.terms.application(formula) {
                 _ if !seen.insert(formula) => {}
-                Some((Op::Or, operands)) => stack.extend(operands),
+                Some((Op::Not, &[negated])) if matches!(self.terms.kind(negated), Kind::Op(Op::And)) => {
+                    let operands = self.terms.operands(negated).to_vec();
+                    stack.extend(operands.into_iter().map(|operand| self.terms.rewrite(Op::Not, &[operand])));
+                }
                 Some((Op::Ite, &[test, then, otherwise])) => {
                     let fails = self.terms.rewrite(Op::Not, &[test]);
                     branches.extend([[test, then], [fails, otherwise]].map(|parts| self.terms.all(&parts)));

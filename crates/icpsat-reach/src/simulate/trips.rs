@@ -115,9 +115,9 @@ impl Simulator {
     pub(super) fn forget_dead_ends(&mut self) {
         for &id in &self.guide.active {
             let objective = &mut self.guide.objectives[id];
-            if objective.failures > PATIENCE {
-                (objective.closest, objective.score, objective.failures) =
-                    (None, f64::INFINITY, PATIENCE / 2);
+            if objective.failures > objective.fresh_at + PATIENCE {
+                (objective.closest, objective.score, objective.fresh_at) =
+                    (None, f64::INFINITY, objective.failures);
                 // Or the runs that came from that state would bring it back at once.
                 self.trips
                     .iter_mut()
@@ -177,7 +177,7 @@ impl Simulator {
         let objective = &mut self.guide.objectives[id];
         objective.failures += 1;
         if objective.score < objective.milestone - MILESTONE {
-            (objective.milestone, objective.failures) = (objective.score, 0);
+            (objective.milestone, objective.failures, objective.fresh_at) = (objective.score, 0, 0);
         }
         let closest = objective.closest.clone();
         let near = self.guide.neighbours(&self.plant, self.guide.condition(id), &mut self.ticks);
