@@ -10,7 +10,7 @@ use icpsat_term::lanes::word;
 use icpsat_term::{Term, Terms};
 
 use super::plant::Plant;
-use super::wishes::{Case, Wish};
+use super::wishes::Wish;
 
 const DOUBLE: Format = Format::DOUBLE;
 const NEAREST: RoundingMode = RoundingMode::NearestEven;
@@ -21,49 +21,64 @@ const MAX_NESTING: u32 = 24;
 /// The steps that a wish is followed back.
 const LOOK_BACK: u8 = 2;
 
+/// How far back a wish has been followed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Past {
+    steps: u8,
+    /// The wish of a latch that led here. It has failed, so it is no way to make itself true.
+    failed: Option<Wish>,
+}
+
 #[derive(Default)]
 pub(super) struct Distances {
-    /// By the steps that a wish may still be followed back.
-    known: HashMap<(Wish, u8), Term>,
+    known: HashMap<(Wish, Past), Term>,
     /// How many more wishes may be taken apart.
     allowance: usize,
 }
 
 impl Distances {
-    /// The distance of a case, for which up to `allowance` new wishes are taken apart.
-    pub(super) fn of(&mut self, plant: &mut Plant, case: &Case, allowance: usize) -> Term {
-        let parts = Vec::from_iter(case.iter().map(|&wish| {
-            self.allowance = allowance.div_ceil(case.len());
-            self.wish(plant, wish, LOOK_BACK, 0)
-        }));
-        sum(&mut plant.cone.terms, &parts)
+    /// The distance of a wish, for which up to `allowance` new wishes are taken apart.
+    pub(super) fn of(&mut self, plant: &mut Plant, wish: Wish, allowance: usize) -> Term {
+        self.allowance = allowance;
+        self.wish(plant, wish, Past::default(), 0)
     }
 
-    fn wish(&mut self, plant: &mut Plant, wish: Wish, look_back: u8, nesting: u32) -> Term {
-        if let Some(&distance) = self.known.get(&(wish, look_back)) {
+    fn wish(&mut self, plant: &mut Plant, wish: Wish, past: Past, nesting: u32) -> Term {
+        if let Some(&distance) = self.known.get(&(wish, past)) {
             return distance;
         }
         if self.allowance == 0 || nesting == MAX_NESTING {
             return leaf(&mut plant.cone.terms, wish, None);
         }
         self.allowance -= 1;
-        let distance = if let Some(cases) = wish.cases(&mut plant.cone.terms) {
+        let distance = if let Some(mut cases) = wish.cases(&mut plant.cone.terms) {
+            cases.retain(|case| past.failed.is_none_or(|failed| !case.contains(&failed)));
             let costs = Vec::from_iter(cases.into_iter().map(|case| {
-                let parts = case.into_iter().map(|part| self.wish(plant, part, look_back, nesting + 1));
-                let parts = Vec::from_iter(parts);
+                let parts =
+                    Vec::from_iter(case.into_iter().map(|part| self.wish(plant, part, past, nesting + 1)));
                 sum(&mut plant.cone.terms, &parts)
             }));
             let terms = &mut plant.cone.terms;
             let least = costs.into_iter().reduce(|a, b| terms.apply(Op::FpMin, &[a, b]));
             least.unwrap_or_else(|| number(terms, NEVER))
         } else {
-            let earlier = if look_back > 0 { of_next_value(plant, wish) } else { None };
-            let earlier = earlier.map(|earlier| self.wish(plant, earlier, look_back - 1, nesting + 1));
+            let earlier = if past.steps < LOOK_BACK { of_next_value(plant, wish) } else { None };
+            let past = Past { steps: past.steps + 1, failed: Some(wish) };
+            let earlier = earlier.map(|earlier| self.wish(plant, earlier, past, nesting + 1));
             leaf(&mut plant.cone.terms, wish, earlier)
         };
-        self.known.insert((wish, look_back), distance);
+        self.known.insert((wish, past), distance);
         distance
     }
+}
+
+/// The sum of distances, each times its weight.
+pub(super) fn weighted_sum(terms: &mut Terms, parts: &[(Term, f64)]) -> Term {
+    let products = Vec::from_iter(parts.iter().map(|&(distance, weight)| {
+        let factor = number(terms, weight);
+        if weight == 1.0 { distance } else { terms.apply(Op::FpMul(NEAREST), &[distance, factor]) }
+    }));
+    sum(terms, &products)
 }
 
 /// For a wish of a latch, or of its comparison with a constant, the one that makes it true a step later.
@@ -80,9 +95,9 @@ fn of_next_value(plant: &mut Plant, wish: Wish) -> Option<Wish> {
 fn leaf(terms: &mut Terms, wish: Wish, earlier: Option<Term>) -> Term {
     let [zero, one] = [0.0, 1.0].map(|value| number(terms, value));
     let mut parts = vec![one];
-    parts.extend(gap(terms, wish));
+
     // Mapped below one, so that a wish that holds is worth more than any number that are about to.
-    parts.extend(earlier.map(|earlier| squash(terms, earlier, 4.0)));
+    parts.extend(earlier.map(|earlier| squash(terms, earlier, 4.0)).or_else(|| gap(terms, wish)));
     let (holds, cost) = (wish.formula(terms), sum(terms, &parts));
     terms.rewrite(Op::Ite, &[holds, zero, cost])
 }

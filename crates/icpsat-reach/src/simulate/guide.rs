@@ -12,20 +12,19 @@ use icpsat_term::{IdVec, Term, Terms, id};
 
 use super::distance::Distances;
 use super::history::Link;
+use super::objective::{Objective, handicap};
 use super::plant::Plant;
 use super::wishes::{Case, Wish};
 use crate::snapshot::Snapshot;
 
 id!(pub(super) ObjectiveId);
 
-/// The most conditions whose distances are computed at a time. More would cost more than the system does.
-pub(super) const MAX_AIMS: usize = 200;
 /// The most objectives for one condition, and the most times that it is split to get them.
 const MAX_CASES: usize = 6;
 const MAX_SPLITS: usize = 16;
-/// The wishes that are taken apart for all new objectives together, and the least and most for each.
-const ALLOWANCE: usize = 6000;
-const ALLOWANCE_EACH: (usize, usize) = (8, 200);
+/// The wishes that are taken apart for an objective of a single root, and for the most remote one.
+const ALLOWANCE: usize = 300;
+const LEAST_ALLOWANCE: usize = 24;
 /// The terms around a condition in which its inputs and rare conditions are looked for.
 const NEIGHBOURHOOD: usize = 1500;
 
@@ -34,22 +33,6 @@ pub(super) struct Waypoint {
     pub(super) values: Snapshot,
     pub(super) depth: u32,
     pub(super) way: Option<Link>,
-}
-
-pub(super) struct Objective {
-    condition: Wish,
-    pub(super) case: Case,
-    pub(super) distance: Term,
-    /// The closest state, and its distance with the toll for its depth.
-    pub(super) closest: Option<Arc<Waypoint>>,
-    pub(super) score: f64,
-    /// The trips since it last came much closer, and its score then.
-    pub(super) failures: u32,
-    pub(super) milestone: f64,
-    /// Its failures when it last started afresh.
-    pub(super) fresh_at: u32,
-    /// The solver queries for it.
-    pub(super) queries: u32,
 }
 
 /// What a condition depends on, nearest first.
@@ -80,32 +63,34 @@ impl Guide {
         wishes.filter(|wish| !self.met.contains_key(wish)).collect()
     }
 
-    /// Makes the objectives of some of these conditions the active ones: of those that have failed least.
-    pub(super) fn aim_at(&mut self, plant: &mut Plant, conditions: &[Wish]) {
-        let mut conditions = conditions.to_vec();
-        conditions.sort_by_cached_key(|condition| {
-            let failures = |ids: &Vec<_>| ids.iter().map(|&id| self.objectives[id].failures).min();
-            self.by_condition.get(condition).map_or(0, |ids| failures(ids).unwrap_or(u32::MAX))
-        });
-        conditions.truncate(MAX_AIMS);
-        let allowance = (ALLOWANCE / conditions.len().max(1)).clamp(ALLOWANCE_EACH.0, ALLOWANCE_EACH.1);
+    /// Makes the objectives of up to `limit` conditions the active ones. The conditions come in the order of
+    /// their nearness to the `root_count` roots.
+    pub(super) fn aim_at(&mut self, plant: &mut Plant, conditions: &[Wish], root_count: usize, limit: usize) {
+        let mut ranked = Vec::from_iter(conditions.iter().enumerate().map(|(index, &condition)| {
+            let remoteness = (index / root_count.max(1)) as u64;
+            let least =
+                |ids: &Vec<_>| ids.iter().map(|&id| self.objectives[id].failures).min().unwrap_or(u32::MAX);
+            (handicap(self.by_condition.get(&condition).map_or(0, least), remoteness), remoteness, condition)
+        }));
+        ranked.sort_by_key(|entry| entry.0);
         self.active.clear();
-        for condition in conditions {
+        for (_, remoteness, condition) in ranked.into_iter().take(limit) {
             let ids = self.by_condition.entry(condition).or_insert_with(|| {
-                let cases = split(&mut plant.cone.terms, condition, MAX_CASES.min(allowance / 4));
-                let objective = |case| Objective {
-                    condition,
-                    distance: self.distances.of(plant, &case, allowance),
-                    case,
-                    closest: None,
-                    score: f64::INFINITY,
-                    failures: 0,
-                    fresh_at: 0,
-                    milestone: f64::INFINITY,
-                    queries: 0,
+                let allowance =
+                    (ALLOWANCE / (root_count * (1 + remoteness as usize)).max(1)).max(LEAST_ALLOWANCE);
+                let cases = split(&mut plant.cone.terms, condition, MAX_CASES.min(allowance / 8));
+                let objective = |case: Case| {
+                    let share = allowance.div_ceil(case.len().max(1));
+                    let distances =
+                        Vec::from_iter(case.iter().map(|&wish| self.distances.of(plant, wish, share)));
+                    self.objectives.push(Objective::new(condition, case, distances))
                 };
-                cases.into_iter().map(objective).map(|objective| self.objectives.push(objective)).collect()
+                cases.into_iter().map(objective).collect()
             });
+            for &id in &*ids {
+                self.objectives[id].remoteness = remoteness;
+                self.objectives[id].leave_dead_end(plant);
+            }
             self.active.extend(&*ids);
         }
     }
@@ -131,11 +116,11 @@ impl Guide {
         }
     }
 
-    /// An active objective; rather one that has come closer of late.
+    /// An active objective; rather one that is near a root or has come closer of late.
     pub(super) fn choose(&self, rng: &mut Rng) -> Option<ObjectiveId> {
-        let contenders = rng.usize(1..=4);
-        let drawn = (0..contenders).filter_map(|_| rng.choice(&self.active).copied());
-        drawn.min_by_key(|&id| self.objectives[id].failures)
+        let contenders = rng.usize(1..=8);
+        let drawn = (0..contenders).filter_map(|_| early(&self.active, rng));
+        drawn.min_by_key(|&id| handicap(self.objectives[id].failures, self.objectives[id].remoteness))
     }
 
     pub(super) fn condition(&self, objective: ObjectiveId) -> Term {

@@ -9,6 +9,7 @@
 mod distance;
 mod guide;
 mod history;
+mod objective;
 mod plant;
 mod program;
 mod query;

@@ -12,6 +12,10 @@ use super::wishes::Wish;
 use crate::cone::Cone;
 use crate::snapshot::Layout;
 
+/// The conditions that are aimed at in one epoch: so many that their distances cost about what the system does.
+const LEAST_AIMS: usize = 12;
+const TERMS_PER_AIM: usize = 80;
+
 /// The outputs that every program starts with: the conditions on the first state and on a step.
 pub(super) const INIT: usize = 0;
 pub(super) const GUARD: usize = 1;
@@ -46,11 +50,14 @@ impl Program {
         let live = plant.influences(&aims, usize::MAX);
         let conditions = guide.unmet(plant, &live);
         if earlier.is_some() {
-            guide.aim_at(plant, &conditions);
+            guide.aim_at(plant, &conditions, open.len(), LEAST_AIMS + live.len() / TERMS_PER_AIM);
         }
         let is_live = TermSet::from_iter(live);
         guide.rare.retain(|condition| is_live.contains(&condition.term));
 
+        let distances = Vec::from_iter(
+            guide.active.iter().map(|&id| (id, guide.objectives[id].distance(&mut plant.cone.terms))),
+        );
         let Cone { terms, machine, roots, .. } = &plant.cone;
         let mut known = TermMap::new();
         let mut output = |term: Term| {
@@ -78,7 +85,7 @@ impl Program {
             latches: latches.collect(),
             roots: open.iter().map(|&root| (root, output(roots[root]))).collect(),
             conditions: conditions.into_iter().map(|condition| (condition, output(condition.term))).collect(),
-            objectives: guide.active.iter().map(|&id| (id, output(guide.objectives[id].distance))).collect(),
+            objectives: distances.into_iter().map(|(id, distance)| (id, output(distance))).collect(),
             evaluator: Evaluator::new(terms, &plant.variables, &outputs),
             layout: Layout::new(places),
             free_latches,

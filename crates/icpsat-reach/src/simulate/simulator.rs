@@ -1,7 +1,7 @@
 //! The lanes in step: evaluation, and what is learnt from it.
 //!
 //! At the end of each epoch the program is compiled anew, for only the latches that the open roots depend
-//! on, the conditions that have not been met and their distances. Epochs grow, so that this costs little.
+//! on, the conditions that have not been met and their distances.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use icpsat_solver::Budget;
 use icpsat_term::Functions;
 use icpsat_term::lanes::{LANES, Row, word};
 
-use super::guide::{Guide, MAX_AIMS, ObjectiveId, Waypoint};
+use super::guide::{Guide, ObjectiveId, Waypoint};
 use super::history::{History, Link};
 use super::plant::Plant;
 use super::program::{GUARD, INIT, Program};
@@ -23,7 +23,7 @@ use crate::snapshot::Snapshot;
 
 /// The steps of the first epoch, which has no objectives.
 const FIRST_EPOCH: u64 = 96;
-/// The least steps of the later ones, which stay short while conditions take turns as aims.
+/// The least steps of the later ones.
 const TURN: u64 = 300;
 /// A condition that is met within this many steps is not rare.
 const COMMON_STEPS: u64 = 4;
@@ -142,9 +142,8 @@ impl Simulator {
         let new_terms = (self.plant.cone.terms.count() - terms_before) as u64;
         self.ticks += TICKS_PER_TERM * new_terms + 40 * program.evaluator.ticks();
         self.program = program;
-        let takes_turns = self.program.conditions.len() > MAX_AIMS;
-        self.epoch_end = self.steps + TURN + self.steps / if takes_turns { 32 } else { 1 };
-        self.forget_dead_ends();
+
+        self.epoch_end = self.steps + TURN + self.steps / 16;
     }
 
     /// Evaluates all lanes, takes note of what they have reached, and moves them on.
@@ -171,9 +170,19 @@ impl Simulator {
         self.note_conditions(&moves, &mut saved);
         self.note_distances(&moves, &mut saved);
 
-        let Program { evaluator, latches, .. } = &mut self.program;
+        // A lane whose inputs fail the guard stays where it is, and tries others.
+        let Program { evaluator, latches, layout, .. } = &mut self.program;
+        let mut blocked = Vec::new();
+        for (lane, trip) in self.trips.iter_mut().enumerate() {
+            if moves[lane] == word::TRUE {
+                trip.pass();
+            } else if trip.stumble(exists[lane] == word::TRUE) {
+                blocked.push((lane, layout.save(evaluator, lane)));
+            }
+        }
         latches.iter().for_each(|&(position, output)| evaluator.feed(output, position));
-        self.trips.iter_mut().zip(moves).for_each(|(trip, moves)| trip.pass(moves == word::TRUE));
+        blocked.iter().for_each(|(lane, values)| layout.load(&[values], evaluator, *lane));
+        self.ticks += 2 * layout.ticks() * blocked.len() as u64;
         self.steps += 1;
     }
 
@@ -253,9 +262,9 @@ impl Simulator {
         }
     }
 
-    /// What a step adds to a distance. Slower progress would not arrive within a few epochs.
+    /// What a step adds to a distance. Slower progress would take far longer than the search so far.
     fn toll(&self) -> f64 {
-        1.0 / (128 * self.epoch_end) as f64
+        1.0 / (256 * self.epoch_end) as f64
     }
 
     /// The present state of a lane, which is saved once a step.

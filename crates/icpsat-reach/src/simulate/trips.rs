@@ -19,10 +19,8 @@ const LENGTHS: [u32; LANES / 2] = [3, 3, 4, 6, 8, 12, 16, 24, 40, 64, 128, 160, 
 /// The cost of drawing and logging one value, and of planning one trip.
 const TICKS_PER_CHANGE: u64 = 35;
 const TICKS_PER_TRIP: u64 = 250;
-/// The fall of a score that counts as coming much closer.
-const MILESTONE: f64 = 0.002;
-/// The trips without that, after which an objective may start afresh.
-const PATIENCE: u32 = 150;
+/// How often other inputs are tried for one step that the guard refuses.
+const MAX_STUMBLES: u32 = 8;
 /// The budget of an objective's first solver query. Later ones get multiples.
 const QUERY_TICKS: u64 = 300_000;
 /// The most steps of a solver query.
@@ -40,7 +38,8 @@ pub(super) struct Trip {
     left: u32,
     /// The depth at which it last was the closest to its objective.
     record: Option<u32>,
-    is_stuck: bool,
+    /// The failed attempts at the present step.
+    stumbles: u32,
     /// The chance in 256 that a drawn value is an end of its range.
     boldness: u8,
     /// The inputs that change on the way, the most steps between changes, and the depth of the next.
@@ -63,11 +62,18 @@ impl Trip {
         }
     }
 
-    /// Ends a step, which may have been impossible.
-    pub(super) fn pass(&mut self, has_moved: bool) {
-        self.depth += 1;
-        self.left = if has_moved { self.left.saturating_sub(1) } else { 0 };
-        self.is_stuck = !has_moved;
+    /// Ends a step.
+    pub(super) fn pass(&mut self) {
+        (self.depth, self.left, self.stumbles) = (self.depth + 1, self.left.saturating_sub(1), 0);
+    }
+
+    /// Notes that a step was impossible, and tells whether it is tried again.
+    pub(super) fn stumble(&mut self, may_retry: bool) -> bool {
+        self.stumbles += 1;
+        if !may_retry || self.stumbles > MAX_STUMBLES {
+            self.left = 0;
+        }
+        self.left > 0
     }
 
     /// Leaves time to see what comes of a discovery.
@@ -90,7 +96,7 @@ impl Simulator {
         if trip.left == 0 || is_too_deep {
             let is_closing_in =
                 trip.record.is_some_and(|depth| trip.depth - depth <= trip.length.div_ceil(4));
-            if is_closing_in && !trip.is_stuck && !is_too_deep {
+            if is_closing_in && trip.stumbles == 0 && !is_too_deep {
                 trip.length *= 2;
                 (trip.left, trip.record) = (trip.length, None);
             } else {
@@ -101,29 +107,21 @@ impl Simulator {
         while let Some(change) = trip.plan.pop_if(|change| change.step == trip.depth) {
             trip.set(&mut self.program.evaluator, lane, change.position as usize, change.word);
         }
-        if trip.depth == trip.due {
-            trip.due += self.rng.u32(1..=trip.pace);
+        if trip.stumbles > 0 {
+            trip.plan_end = 0;
+            trip.plan.clear();
+            let odds = trip.stumbles;
+            for index in 0..self.program.inputs.len() {
+                if self.rng.u32(..MAX_STUMBLES) < odds {
+                    self.draw(lane, self.program.inputs[index]);
+                }
+            }
+        } else if trip.depth >= trip.due {
+            trip.due = trip.depth + self.rng.u32(1..=trip.pace);
             for index in 0..trip.movers.len() {
                 if self.rng.bool() {
                     self.draw(lane, self.trips[lane].movers[index]);
                 }
-            }
-        }
-    }
-
-    /// Drops the closest states of the objectives that have long been stuck, which may be dead ends.
-    pub(super) fn forget_dead_ends(&mut self) {
-        for &id in &self.guide.active {
-            let objective = &mut self.guide.objectives[id];
-            if objective.failures > objective.fresh_at + PATIENCE {
-                (objective.closest, objective.score, objective.fresh_at) =
-                    (None, f64::INFINITY, objective.failures);
-                // Or the runs that came from that state would bring it back at once.
-                self.trips
-                    .iter_mut()
-                    .filter(|trip| trip.objective == Some(id))
-                    .for_each(|trip| trip.record = None);
-                self.trips.iter_mut().filter(|trip| trip.record.is_none()).for_each(|trip| trip.left = 0);
             }
         }
     }
@@ -175,10 +173,7 @@ impl Simulator {
     /// Starts a trip toward an objective.
     fn pursue(&mut self, lane: usize, id: ObjectiveId, budget: &mut Budget) {
         let objective = &mut self.guide.objectives[id];
-        objective.failures += 1;
-        if objective.score < objective.milestone - MILESTONE {
-            (objective.milestone, objective.failures, objective.fresh_at) = (objective.score, 0, 0);
-        }
+        objective.count_trip();
         let closest = objective.closest.clone();
         let near = self.guide.neighbours(&self.plant, self.guide.condition(id), &mut self.ticks);
         let example =
