@@ -239,3 +239,49 @@ impl Replayer {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use icpsat_num::{BitVec, Op, Signedness, Sort};
+    use icpsat_term::StateVariable;
+
+    use super::*;
+
+    /// Whether `run_count` runs of a counter, of lengths up to 70, reach 70 if the machine counts on but the
+    /// system stops at `barrier`: by its transition relation, or else by its constraint.
+    fn reaches_the_end(run_count: usize, barrier: u8, is_in_trans: bool) -> bool {
+        let mut terms = Terms::default();
+        let [current, next] = ["x", "x'"].map(|name| terms.variable(name, Sort::BitVec(8)));
+        let [zero, one, end, barrier] =
+            [0, 1, 70, barrier].map(|value| terms.constant(BitVec::new(8, value)));
+        let sum = terms.apply(Op::BvAdd, &[current, one]);
+        let [init, trans, target] =
+            [[current, zero], [next, sum], [current, end]].map(|sides| terms.apply(Op::Eq, &sides));
+        let variables = vec![StateVariable { current, next, signedness: Signedness::Unsigned }];
+        let mut system = System { variables, constraint: Term::TRUE, init, trans, targets: Vec::new() };
+        let machine = Machine::new(&mut terms, &system, &mut Budget::default()).unwrap();
+        let passes = terms.differ(if is_in_trans { next } else { current }, barrier);
+        let formula = if is_in_trans { &mut system.trans } else { &mut system.constraint };
+        *formula = terms.all(&[*formula, passes]);
+        let runs =
+            Vec::from_iter((0..run_count).rev().map(|short| Run { depth: 70 - 2 * short, ..Run::default() }));
+        let hits = Replayer::new(&terms, &system, &machine, &[target]).replay(
+            &runs,
+            vec![0],
+            0,
+            &mut Budget::default(),
+        );
+        hits.iter().any(|hit| (hit.run, hit.depth) == (run_count - 1, 70))
+    }
+
+    #[test]
+    fn every_step_is_checked() {
+        for run_count in [1, 3, FEW_RUNS + 1, LANES] {
+            for barrier in 1..=71 {
+                for is_in_trans in [true, false] {
+                    assert_eq!(reaches_the_end(run_count, barrier, is_in_trans), barrier == 71);
+                }
+            }
+        }
+    }
+}

@@ -68,7 +68,7 @@ impl Simulator {
                 program.evaluator.fill(position, value);
             }
         }
-        budget.spend(2 * TICKS_PER_TERM * terms.count() as u64);
+        budget.spend(3 * TICKS_PER_TERM * terms.count() as u64);
         Self {
             origin: program.layout.save(&program.evaluator, 0),
             plant,

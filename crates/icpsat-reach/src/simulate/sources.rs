@@ -107,7 +107,9 @@ impl Source {
                 };
                 format.nearest_rank(lo + (hi - lo) * rng.f64())
             }
-            (5..10, scale) => scale.wrap(rng.i8(-4..=16).into()),
+            (5..11, scale) => scale.wrap(rng.i8(-4..=16).into()),
+            (11, _) => Rank(lo.0.saturating_add(rng.i64(1..=4))),
+            (12, _) => Rank(hi.0.saturating_sub(rng.i64(1..=4))),
             _ => Rank(rng.i64(lo.0..=hi.0)),
         };
         self.range.clamp(rank)

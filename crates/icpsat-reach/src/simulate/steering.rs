@@ -12,9 +12,12 @@ use icpsat_term::{Functions, Kind, Simplified, Term, TermMap, TermSet, Terms};
 use super::plant::Plant;
 
 /// How deep choices are followed, which bounds the recursion here.
-const MAX_NESTING: u32 = 6;
-/// The terms that may be visited for each term of the guards.
-const EFFORT: usize = 40;
+const MAX_NESTING: u32 = 48;
+/// The choices of one conjunction that are followed. Ordering them takes more than linear time.
+const MAX_CHOICES: usize = 200;
+/// The terms that may be visited in all, and for each term of the guards.
+const MAX_EFFORT: usize = 400_000;
+const EFFORT: usize = 200;
 
 pub(super) struct Steering {
     /// From the plant's variables and the coins to the proposals.
@@ -31,7 +34,7 @@ impl Steering {
         let inputs =
             plant.variables.iter().copied().filter(|&term| plant.drawn_input(term).is_some()).collect();
         let (terms, guards) = (&mut plant.cone.terms, &plant.cone.machine.guards);
-        let allowance = EFFORT * terms.cone(guards).len();
+        let allowance = MAX_EFFORT.min(EFFORT * terms.cone(guards).len());
         let mut builder = Builder { terms, inputs, coins: Vec::new(), allowance };
         let (inputs, values): (Vec<Term>, Vec<Term>) = builder.conjunction(guards, 0).into_iter().unzip();
         let coins = builder.coins;
@@ -81,22 +84,26 @@ impl Builder<'_> {
         }
         self.allowance = self.allowance.saturating_sub(self.terms.cone(formulas).len());
         let solved = Simplified::new(self.terms, formulas, |variable| self.inputs.contains(&variable));
-        let mut chosen = TermMap::new();
-        let mut proposals = Proposals::new();
-        for formula in self.terms.conjuncts(&solved.assertions) {
+        let mut choices = Vec::new();
+        for formula in solved.assertions {
             let branches = self.branches(formula);
-            if branches.len() > 1 && nesting < MAX_NESTING {
-                // An earlier choice has settled its inputs.
-                for (input, value) in self.choice(&branches, nesting) {
-                    let value = self.terms.simplify(value, &mut chosen);
-                    proposals.insert(input, value);
-                }
-                chosen = proposals.iter().map(|(&input, &value)| (input, value)).collect();
-                self.allowance = self.allowance.saturating_sub(chosen.len());
+            if branches.len() > 1 && nesting < MAX_NESTING && choices.len() < MAX_CHOICES {
+                let proposals = self.choice(&branches, nesting);
+                let mut read = self.terms.variables(&[formula]);
+                read.retain(|variable| !proposals.contains_key(variable));
+                choices.extend((!proposals.is_empty()).then_some((proposals, read)));
             }
-            if self.allowance == 0 {
-                break;
+        }
+        let (mut proposals, mut chosen) = (Proposals::new(), TermMap::new());
+        while !choices.is_empty() && self.allowance > 0 {
+            // A choice comes after those that settle what it reads, unless they form a cycle.
+            let is_open = |variable| choices.iter().any(|choice| choice.0.contains_key(variable));
+            let ready = choices.iter().position(|choice| !choice.1.iter().any(is_open));
+            for (input, value) in choices.remove(ready.unwrap_or(0)).0 {
+                proposals.insert(input, self.terms.simplify(value, &mut chosen));
             }
+            self.allowance = self.allowance.saturating_sub(chosen.len() + choices.len());
+            chosen = proposals.iter().map(|(&input, &value)| (input, value)).collect();
         }
         for (input, value) in solved.definitions {
             proposals.insert(input, self.terms.simplify(value, &mut chosen));
