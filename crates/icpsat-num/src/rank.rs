@@ -275,7 +275,13 @@ impl Format {
         match self {
             Self::DOUBLE => f64::from_bits(magnitude | (sign as u64) << 63),
             Self::SINGLE => f32::from_bits(magnitude as u32 | (sign as u32) << 31).into(),
-            _ => Float::from_rank(self, rank).to_f64(),
+            _ if magnitude >= self.infinity_rank().0 as u64 => Float::from_rank(self, rank).to_f64(),
+            _ => {
+                // With its fields in place, the number is right but for the difference of the biases.
+                let aligned = magnitude << (Self::DOUBLE.significand_bits() - self.significand_bits());
+                f64::from_bits(aligned | (sign as u64) << 63)
+                    * power_of_two(Self::DOUBLE.bias() - self.bias())
+            }
         }
     }
 
@@ -287,9 +293,27 @@ impl Format {
             _ if value.is_nan() => self.nan_rank(),
             Self::DOUBLE => signed_magnitude(value.to_bits() as i64, i64::MAX),
             Self::SINGLE => signed_magnitude(((value as f32).to_bits() as i32).into(), i32::MAX.into()),
-            _ => Float::from(value).convert(self, RoundingMode::NearestEven).rank(),
+            _ => {
+                let binade = value.abs().to_bits() as i64 >> Self::DOUBLE.fraction_bits();
+                let field = binade - Self::DOUBLE.bias() + self.bias();
+                if field < 1
+                    || field > 2 * self.bias()
+                    || self.significand_bits() == Self::DOUBLE.significand_bits()
+                {
+                    return Float::from(value).convert(self, RoundingMode::NearestEven).rank();
+                }
+                // A normal number: adding just under half a unit, and the last kept bit, rounds ties to even.
+                let dropped = Self::DOUBLE.fraction_bits() - self.fraction_bits();
+                let bits = value.abs().to_bits() as i64 - ((binade - field) << Self::DOUBLE.fraction_bits());
+                let magnitude = Rank((bits + (1 << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped);
+                if value < 0.0 { !magnitude } else { magnitude }
+            }
         }
     }
+}
+
+fn power_of_two(exponent: i64) -> f64 {
+    f64::from_bits(((Format::DOUBLE.bias() + exponent) as u64) << Format::DOUBLE.fraction_bits())
 }
 
 impl Float {

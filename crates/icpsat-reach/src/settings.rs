@@ -2,6 +2,8 @@
 
 use std::num::NonZeroUsize;
 
+use icpsat_solver::{Options, Technique};
+
 /// The method by which targets are decided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -44,6 +46,8 @@ pub struct Settings {
     pub jobs: NonZeroUsize,
     /// The seed of all random choices.
     pub seed: u64,
+    /// The techniques of the solver that are switched off.
+    pub without: Vec<Technique>,
     /// Whether reports carry their traces. They are replayed either way.
     pub keep_traces: bool,
 }
@@ -56,12 +60,18 @@ impl Default for Settings {
             max_depth: usize::MAX,
             jobs: NonZeroUsize::MIN,
             seed: 0,
+            without: Vec::new(),
             keep_traces: false,
         }
     }
 }
 
 impl Settings {
+    /// The options of a solver that works for this run, on one thread.
+    pub fn solver(&self) -> Options {
+        Options { seed: self.seed, without: self.without.clone(), ..Options::default() }
+    }
+
     pub(crate) fn admits(&self, depth: usize) -> bool {
         (self.start_depth..=self.max_depth).contains(&depth)
     }

@@ -58,7 +58,15 @@ fn engines_agree_with_explicit_search() {
             println!("seed {seed}, {engine:?}");
             let (start_depth, max_depth) = if seed % 5 == 0 { (2, 3) } else { (0, 16) };
             let jobs = NonZeroUsize::new(if seed % 7 == 0 { 2 } else { 1 }).unwrap();
-            let settings = Settings { engine, start_depth, max_depth, jobs, seed, keep_traces: true };
+            let settings = Settings {
+                engine,
+                start_depth,
+                max_depth,
+                jobs,
+                seed,
+                keep_traces: true,
+                ..Settings::default()
+            };
             let mut judge = Judge { graph: &graph, settings: &settings, counts: [0; 3] };
             decide(
                 terms.clone(),

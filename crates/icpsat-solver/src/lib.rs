@@ -7,6 +7,7 @@ mod bound;
 mod budget;
 mod cdcl;
 pub mod contract;
+mod enclosures;
 mod encode;
 mod interpolate;
 mod lit;

@@ -11,7 +11,7 @@ pub enum Technique {
     Cycles,
     /// Affine forms, in which shared operands cancel.
     AffineForms,
-    /// Lemmas that an operator keeps the order of its operands.
+    /// Lemmas that an operator keeps the order of its operands, or the ranges of wide ones.
     Monotonicity,
     /// Circuits in place of operators, where intervals do not finish soon.
     Bits,
@@ -39,6 +39,8 @@ impl Technique {
 pub struct Options {
     /// The seed of all random choices.
     pub seed: u64,
+    /// The threads that may race on one query. With at most one, equal options give equal models.
+    pub jobs: usize,
     /// Whether to log a proof, which interpolation needs.
     pub log_proof: bool,
     /// The techniques that are switched off.

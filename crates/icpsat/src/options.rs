@@ -14,7 +14,7 @@ pub struct Options {
     pub language: Option<Language>,
     /// The names of the targets to decide; all of them if this is empty.
     pub targets: Vec<String>,
-    /// How targets are decided. The seed also serves formulas and scripts.
+    /// How targets are decided. The seed, the threads and the techniques also serve formulas and scripts.
     pub settings: Settings,
     /// The time for the whole run.
     pub timeout: Option<Duration>,
@@ -39,6 +39,6 @@ impl Options {
 
     /// The options for a formula or a script.
     pub(crate) fn solver(&self) -> icpsat_solver::Options {
-        icpsat_solver::Options { seed: self.settings.seed, ..Default::default() }
+        icpsat_solver::Options { jobs: self.settings.jobs.get(), ..self.settings.solver() }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use icpsat_solver::{Solver, Statistics};
 
-use super::{Conclusion, Context, Notice, Prover, new_solver};
+use super::{Conclusion, Context, Notice, Prover};
 use crate::cone::Cone;
 use crate::replay::Run;
 use crate::unroll::Unrolling;
@@ -23,7 +23,7 @@ pub(crate) struct Bmc {
 impl Bmc {
     pub(crate) fn new(cone: &mut Cone, settings: &Settings, depths: RangeInclusive<usize>) -> Self {
         let (mut solver, mut unrolling) =
-            (new_solver(settings), Unrolling::from_initial_values(&cone.machine));
+            (Solver::new(settings.solver()), Unrolling::from_initial_values(&cone.machine));
         let init = unrolling.at_end(&mut cone.terms, &cone.machine.init);
         solver.assert(&mut cone.terms, init);
         Self { solver, unrolling, depths }

@@ -7,7 +7,7 @@
 use icpsat_solver::{Solver, Statistics};
 use icpsat_term::Term;
 
-use super::{Bmc, Conclusion, Context, Prover, new_solver};
+use super::{Bmc, Conclusion, Context, Prover};
 use crate::cone::Cone;
 use crate::unroll::Unrolling;
 use crate::{Open, Settings};
@@ -27,7 +27,8 @@ pub(crate) struct Induction {
 
 impl Induction {
     pub(crate) fn new(cone: &mut Cone, settings: &Settings) -> Self {
-        let (mut solver, mut unrolling) = (new_solver(settings), Unrolling::from_anywhere(&cone.machine));
+        let (mut solver, mut unrolling) =
+            (Solver::new(settings.solver()), Unrolling::from_anywhere(&cone.machine));
         let facts = unrolling.at_end(&mut cone.terms, &cone.machine.facts);
         solver.assert(&mut cone.terms, facts);
         Self {

@@ -13,7 +13,7 @@ use icpsat_num::Op;
 use icpsat_solver::{Options, Partition, Solver, Statistics};
 use icpsat_term::{Model, Term, TermMap};
 
-use super::{Bmc, Conclusion, Context, MAX_BYTES, Notice, Prover, new_solver};
+use super::{Bmc, Conclusion, Context, MAX_BYTES, Notice, Prover};
 use crate::cone::Cone;
 use crate::ranges::RangeAnalysis;
 use crate::replay::Run;
@@ -132,8 +132,7 @@ struct Round {
 impl Round {
     fn new(context: &mut Context<'_>, depth: usize) -> Result<Self, Open> {
         context.notify(Notice::Depth(depth));
-        let mut solver =
-            Solver::new(Options { seed: context.settings.seed, log_proof: true, ..Options::default() });
+        let mut solver = Solver::new(Options { log_proof: true, ..context.settings.solver() });
         let Cone { terms, machine, roots, .. } = context.cone;
         let at_cut: Vec<Term> =
             machine.latches.iter().map(|latch| fresh_copy(terms, latch.current)).collect();
@@ -168,7 +167,7 @@ impl Round {
         );
         formulas.into_iter().for_each(|formula| solver.assert(terms, formula));
 
-        let mut uncovered = new_solver(context.settings);
+        let mut uncovered = Solver::new(context.settings.solver());
         uncovered.assert(terms, facts);
         let initial_states = machine.initial_states(terms);
         Ok(Self {

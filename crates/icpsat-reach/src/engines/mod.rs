@@ -6,7 +6,7 @@ mod bmc;
 mod induction;
 mod interpolation;
 
-use icpsat_solver::{Answer, Budget, Options, Solver, Statistics, Unknown};
+use icpsat_solver::{Answer, Budget, Solver, Statistics, Unknown};
 use icpsat_term::{Model, Term, Terms};
 
 pub(crate) use self::bmc::Bmc;
@@ -98,8 +98,4 @@ impl Context<'_> {
     fn notify(&mut self, notice: Notice) {
         (self.notify)(&self.cone.terms, notice);
     }
-}
-
-fn new_solver(settings: &Settings) -> Solver {
-    Solver::new(Options { seed: settings.seed, ..Options::default() })
 }

@@ -5,7 +5,7 @@
 //! once the operands are fixed the result is too, and the constraint has been checked.
 
 use hashbrown::HashMap;
-use icpsat_num::{Interval, Rank, Scale};
+use icpsat_num::{Interval, Rank, Scale, Sort};
 use icpsat_term::{IdVec, id};
 use smallvec::SmallVec;
 
@@ -27,9 +27,6 @@ const PUSHES_BY_VALUE: u32 = 24;
 
 /// How many of the sides that were held back are remembered.
 const HELD_BACK: usize = 4;
-
-/// The cost of one projection.
-pub(crate) const TICKS_PER_PROJECTION: u64 = 25;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Constraint {
@@ -76,6 +73,11 @@ impl Constraints {
         &self.list[id].vars[..self.relation(id).scales().len()]
     }
 
+    /// Whether some constraint has a variable of a sort like this.
+    pub(crate) fn has(&self, is_like: impl Fn(Sort) -> bool) -> bool {
+        self.relations.iter().flat_map(Relation::scales).any(|scale| is_like(scale.sort()))
+    }
+
     /// The constraint whose result a variable is.
     pub(crate) fn definition(&self, var: Var) -> Option<ConstraintId> {
         self.uses[var].first().copied().filter(|&id| self.list[id].vars[RESULT] == var)
@@ -104,7 +106,7 @@ impl Constraints {
         let mut cell: Cell = vars.map(|var| trail.interval(var));
         let result = std::mem::replace(&mut cell[RESULT], relation.scales()[RESULT].range());
         let image = relation.project(&cell, RESULT);
-        *ticks += TICKS_PER_PROJECTION;
+        *ticks += relation.ticks(RESULT);
         if image.meet(result) == image {
             // Whatever the operands are, the result allows it: there is nothing to say about them.
             return tighten(trail, vars[RESULT], image, id, &mut self.held_back);
@@ -112,7 +114,7 @@ impl Constraints {
         cell[RESULT] = result;
         for position in 0..relation.scales().len() {
             if position == RESULT || !cell[position].is_point() {
-                *ticks += TICKS_PER_PROJECTION;
+                *ticks += relation.ticks(position);
                 tighten(trail, vars[position], relation.project(&cell, position), id, &mut self.held_back)?;
                 cell = vars.map(|var| trail.interval(var));
             }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::Engine;
 use super::clauses::ClauseId;
-use super::constraints::{ConstraintId, TICKS_PER_PROJECTION};
+use super::constraints::ConstraintId;
 use super::trail::{EventId, Level, Reason};
 use crate::contract::{Cell, MAX_ARITY};
 use crate::lit::{Lit, Side};
@@ -81,7 +81,7 @@ impl Engine {
         }
 
         candidates.sort_unstable_by_key(|&(event, ..)| std::cmp::Reverse(event.index()));
-        self.ticks += (TICKS_PER_PROJECTION + TICKS_PER_PREMISE) * (1 + candidates.len() as u64);
+        self.ticks += (relation.ticks(1) + TICKS_PER_PREMISE) * (1 + candidates.len() as u64);
         for (_, position, side) in candidates {
             let orient = |part: Interval| if side.is_lower() { !part } else { part };
             let current = orient(cell[position]);

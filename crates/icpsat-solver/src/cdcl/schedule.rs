@@ -4,7 +4,7 @@
 const RESTART_UNIT: u64 = 64;
 /// The interval between reductions is this times the square root of their number.
 const REDUCE_UNIT: f64 = 1000.0;
-/// The length of the first phase of each way of branching; later ones grow by half.
+/// The length of the first phase of branching; each later one adds a quarter to the conflicts so far.
 const FIRST_PHASE: u64 = 100;
 
 pub(super) struct Schedule {
@@ -50,12 +50,12 @@ impl Schedule {
         due
     }
 
-    /// Whether the results of operators are to be split, and not only inputs.
+    /// Whether the results of operators are to be split, and not only inputs: in one phase of three.
     pub(super) fn splits_results(&mut self, conflicts: u64) -> bool {
         if conflicts >= self.next_phase {
             self.phases += 1;
             self.next_phase = conflicts + FIRST_PHASE.max(conflicts / 4);
         }
-        self.phases % 2 == 1
+        self.phases % 3 == 1
     }
 }

@@ -33,6 +33,17 @@ enum Rising {
     Quotient,
 }
 
+impl Rising {
+    #[inline(always)]
+    fn apply(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Sum => a + b,
+            Self::Product => a * b,
+            Self::Quotient => a / -b,
+        }
+    }
+}
+
 trait Rounding: Copy {
     fn format(self) -> Format;
     /// The rounding of magnitudes when the result is negative.
@@ -59,12 +70,7 @@ impl<const DOUBLE: bool> Rounding for Hardware<DOUBLE> {
     #[inline(always)]
     fn evaluate(self, function: Rising, a: Rank, b: Rank) -> Rank {
         let format = self.format();
-        let (a, b) = (format.to_f64(a), format.to_f64(b));
-        format.nearest_rank(match function {
-            Rising::Sum => a + b,
-            Rising::Product => a * b,
-            Rising::Quotient => a / -b,
-        })
+        format.nearest_rank(function.apply(format.to_f64(a), format.to_f64(b)))
     }
 }
 
@@ -72,6 +78,34 @@ impl<const DOUBLE: bool> Rounding for Hardware<DOUBLE> {
 struct Software {
     format: Format,
     mode: RoundingMode,
+}
+
+impl Software {
+    /// The result from the nearest one in hardware and the sign of its error, which is exact as long as
+    /// nothing comes near to underflow or overflow.
+    fn correct_nearest(self, function: Rising, a: Rank, b: Rank) -> Option<Rank> {
+        let Self { format, mode } = self;
+        let (a, b) = (format.to_f64(a), format.to_f64(b));
+        let wide = function.apply(a, b);
+        let rank = format.nearest_rank(wide);
+        let nearest = format.to_f64(rank);
+        let rounds_once =
+            format == Format::DOUBLE || 2 * format.significand_bits() + 2 <= f64::MANTISSA_DIGITS;
+        (rounds_once && [a, b, nearest].iter().all(|x| (1e-100..1e100).contains(&x.abs()))).then_some(())?;
+        let error = match function {
+            Rising::Sum => (wide - nearest) + ((a - (wide - (wide - a))) + (b - (wide - a))),
+            Rising::Product => a.mul_add(b, -nearest),
+            Rising::Quotient => nearest.mul_add(b, a),
+        };
+        let (up, down) = (Rank(rank.0 + i64::from(error > 0.0)), Rank(rank.0 - i64::from(error < 0.0)));
+        match mode {
+            RoundingMode::NearestEven => Some(rank),
+            RoundingMode::NearestAway => None,
+            RoundingMode::Up => Some(up),
+            RoundingMode::Down => Some(down),
+            RoundingMode::TowardZero => Some(if nearest < 0.0 { up } else { down }),
+        }
+    }
 }
 
 impl Rounding for Software {
@@ -84,6 +118,9 @@ impl Rounding for Software {
     }
 
     fn evaluate(self, function: Rising, a: Rank, b: Rank) -> Rank {
+        if let Some(result) = self.correct_nearest(function, a, b) {
+            return result;
+        }
         let (a, b) = (Float::from_rank(self.format, a), Float::from_rank(self.format, b));
         let result = match function {
             Rising::Sum => a.add(&b, self.mode),

@@ -12,7 +12,7 @@ mod irregular;
 mod search;
 mod unary;
 
-use icpsat_num::{Interval, Op, Rank, Scale, Signedness, Sort, Value};
+use icpsat_num::{Format, Interval, Op, Rank, RoundingMode, Scale, Signedness, Sort, Value};
 use smallvec::SmallVec;
 
 /// The most variables in one relation: a result and three operands.
@@ -29,6 +29,8 @@ pub type Cell = [Interval; MAX_ARITY];
 pub struct Relation {
     op: Op,
     scales: SmallVec<[Scale; MAX_ARITY]>,
+    /// The cost of a projection on the result, and on an operand.
+    ticks: [u16; 2],
 }
 
 impl Relation {
@@ -41,7 +43,7 @@ impl Relation {
         let scale = |(position, &sort)| {
             Scale::of(sort, Self::demanded_view(op, position).unwrap_or(preferred)).expect("a narrow sort")
         };
-        Self { op, scales: sorts.map(scale).collect() }
+        Self { op, scales: sorts.map(scale).collect(), ticks: ticks(op, result, operands[0]) }
     }
 
     /// How the vector at a position must be read, unless either way will do.
@@ -69,6 +71,12 @@ impl Relation {
     #[inline]
     pub fn scales(&self) -> &[Scale] {
         &self.scales
+    }
+
+    /// The cost of a projection, roughly in nanoseconds.
+    #[inline]
+    pub fn ticks(&self, position: usize) -> u64 {
+        self.ticks[usize::from(position != RESULT)].into()
     }
 
     /// The part of `cell[position]` that solutions in the cell may use; empty if there is none.
@@ -132,5 +140,32 @@ impl Relation {
             values.push(base.clone());
         }
         self.scales[RESULT].rank(&self.op.apply(&values.iter().collect::<SmallVec<[_; 3]>>()))
+    }
+}
+
+fn ticks(op: Op, result: Sort, operand: Sort) -> [u16; 2] {
+    use Op::*;
+    use RoundingMode::{NearestEven, TowardZero};
+    let is_native = [result, operand]
+        .iter()
+        .filter_map(|sort| sort.format())
+        .all(|format| matches!(format, Format::SINGLE | Format::DOUBLE));
+    match op {
+        BvMul | BvDiv(_) | BvRem(_) | BvShl | BvShr(_) | Concat | BvAnd | BvOr | BvXor | FpMin | FpMax => {
+            [35, 250]
+        }
+        FpFma(_) | FpRem => [1000, 10_000],
+        FpAdd(NearestEven) | FpSub(NearestEven) | FpMul(NearestEven) | FpDiv(NearestEven)
+        | FpSqrt(NearestEven)
+            if is_native =>
+        {
+            [25, 35]
+        }
+        FpToFp(_, NearestEven) | IntToFp(_, _, NearestEven) | FpToInt(_, _, TowardZero) if is_native => {
+            [25, 80]
+        }
+        FpAdd(_) | FpSub(_) | FpMul(_) | FpDiv(_) => [80, 200],
+        FpSqrt(_) | FpRound(_) | FpToFp(..) | IntToFp(..) | FpToInt(..) | FromBits(_) | ToBits => [200, 1000],
+        _ => [20, 20],
     }
 }

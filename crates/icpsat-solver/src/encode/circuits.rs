@@ -205,6 +205,16 @@ impl Encoder {
         circuit::decode(sort, &Vec::from_iter(self.circuits.words[&term].iter().map(is_set)))
     }
 
+    /// The bits of a term that has a circuit, as far as they are fixed at the root.
+    pub(super) fn root_bits(&self, term: Term) -> Vec<Option<bool>> {
+        let is_fixed =
+            |wire| self.circuits.lit(wire).is_some_and(|lit| self.engine.trail.is_true_at_root(lit));
+        self.circuits.words[&term]
+            .iter()
+            .map(|&wire| (is_fixed(wire) || is_fixed(!wire)).then(|| is_fixed(wire)))
+            .collect()
+    }
+
     fn wire_lits(&mut self, wires: &[Wire]) -> SmallVec<[Lit; 4]> {
         let lits = |circuits: &Circuits, wires: &[Wire]| -> SmallVec<[Lit; 4]> {
             wires.iter().map(|&wire| circuits.lit(wire).expect("operands come first")).collect()

@@ -6,6 +6,7 @@
 
 mod circuits;
 mod operators;
+mod sharing;
 
 use hashbrown::HashMap;
 use icpsat_num::{Interval, Op, Rank, Scale, Signedness, Value};
@@ -15,6 +16,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::circuits::Circuits;
 pub(crate) use self::circuits::TICKS_PER_GATE;
+pub(crate) use self::sharing::Exchange;
 use crate::cdcl::{Engine, Role};
 use crate::lit::{Lit, Var};
 use crate::{Bound, Budget};

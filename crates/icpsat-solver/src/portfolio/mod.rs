@@ -2,17 +2,21 @@
 //!
 //! The first and the last are the same engine on two encodings. The one over bits is built only when the
 //! others have spent as much as building it costs, and starts from the bounds that they have proved.
+//! Between turns the engines pass each other new bounds.
 
+mod race;
 mod replica;
 mod turns;
 
-use icpsat_num::{Interval, Scale, Signedness};
-use icpsat_term::{Model, Term, TermSet, Terms};
+use icpsat_num::{Interval, Scale, Signedness, Sort};
+use icpsat_term::{Term, TermSet, Terms};
 
+use self::race::{Finish, Runner, race};
 use self::replica::Replica;
 use self::turns::{Strategy, Turns};
 use crate::cdcl::Outcome;
-use crate::encode::{Encoder, Style, TICKS_PER_GATE};
+use crate::enclosures::Enclosures;
+use crate::encode::{Encoder, Exchange, Style, TICKS_PER_GATE};
 use crate::monotonicity::Monotonicity;
 use crate::{Answer, Budget, LocalSearch, Options, Partition, Statistics, StepId, Technique, Unknown};
 
@@ -46,6 +50,7 @@ pub(crate) struct Portfolio {
     assertions: Vec<Assertion>,
     intervals: Replica,
     bits: Option<Replica>,
+    exchange: Exchange,
     monotonicity: Monotonicity,
     /// The terms that have been searched for comparisons.
     searched: TermSet,
@@ -63,6 +68,7 @@ impl Portfolio {
             partition: Partition::default(),
             assertions: Vec::new(),
             bits: None,
+            exchange: Exchange::default(),
             monotonicity: Monotonicity::default(),
             searched: TermSet::new(),
             query: None,
@@ -107,17 +113,14 @@ impl Portfolio {
                 query.has_lemmas = true;
                 self.add_lemmas(terms, assumptions);
             }
-            let Some((strategy, ticks)) = query.turns.next() else {
+            let Some((mut strategies, ticks)) = query.turns.next() else {
                 return Answer::Unknown(Unknown::Incomplete);
             };
-            let before = budget.spent();
-            let answer = budget.slice(ticks, |budget| match strategy {
-                Strategy::Intervals => self.search(terms, Style::Intervals, &mut query, budget),
-                Strategy::Points => self.search_points(terms, &mut query, budget).map(Answer::Sat),
-                Strategy::Bits => self.search(terms, Style::Bits, &mut query, budget),
-            });
-            query.turns.charge(strategy, budget.spent() - before);
-            if let Some(answer) = answer {
+            strategies.sort_unstable();
+            strategies.retain(|&mut strategy| self.prepare(terms, strategy, &mut query, budget));
+            if let Some(answer) =
+                budget.slice(ticks, |budget| self.take_turn(terms, &strategies, &mut query, budget))
+            {
                 return answer;
             }
             if budget.is_exhausted() {
@@ -138,9 +141,11 @@ impl Portfolio {
             .map(|assertion| (assertion.formula, assertion.partition));
         let formulas: Vec<_> =
             asserted.chain(assumptions.iter().map(|&formula| (formula, self.partition))).collect();
+        let mut enclosures = Enclosures::new(terms, formulas.iter().map(|&(formula, _)| formula));
         for (formula, partition) in formulas {
             let cone = terms.cone_until(&[formula], |term| self.searched.contains(&term));
-            let lemmas = self.monotonicity.lemmas(terms, &cone);
+            let mut lemmas = self.monotonicity.lemmas(terms, &cone);
+            lemmas.extend(enclosures.lemmas(terms, &cone));
             self.assertions.extend(lemmas.into_iter().map(|formula| Assertion {
                 formula,
                 partition,
@@ -150,71 +155,101 @@ impl Portfolio {
         }
     }
 
-    fn search(
+    /// Sets a strategy up for its turn, unless it turns out that it must wait or cannot take part.
+    fn prepare(
         &mut self,
         terms: &mut Terms,
-        style: Style,
+        strategy: Strategy,
         query: &mut Query,
         budget: &mut Budget,
-    ) -> Option<Answer> {
-        let (replica, strategy, informant) = match style {
-            Style::Intervals => (&mut self.intervals, Strategy::Intervals, None),
-            Style::Bits => {
+    ) -> bool {
+        let (replica, informant) = match strategy {
+            Strategy::Intervals => (&mut self.intervals, None),
+            Strategy::Points => {
+                query
+                    .local_search
+                    .get_or_insert_with(|| self.new_local_search(terms, &query.assumptions, budget));
+                return true;
+            }
+            Strategy::Bits => {
                 // A proof over bits could not justify a bound that the other engine found.
                 let informant = (!self.options.log_proof).then_some(&self.intervals.encoder);
-                (
-                    self.bits.get_or_insert_with(|| Replica::new(&self.options, style)),
-                    Strategy::Bits,
-                    informant,
-                )
+                (self.bits.get_or_insert_with(|| Replica::new(&self.options, Style::Bits)), informant)
             }
         };
         if let Some(gates) = replica.new_estimate(terms, &self.assertions, &query.assumptions) {
             if gates.total > MAX_GATES {
                 query.turns.retire(strategy);
-                return None;
-            } else if style == Style::Bits && !self.options.hasty {
+                return false;
+            } else if strategy == Strategy::Bits && !self.options.hasty {
                 query.turns.defer(strategy, gates.missing * TICKS_PER_GATE / 2);
-                return None;
+                if !self.intervals.encoder.engine.constraints.has(|sort| matches!(sort, Sort::Float(_))) {
+                    query.turns.mark_sprinter(Strategy::Intervals);
+                }
+                return false;
             }
         }
         replica.load(terms, &self.assertions, informant);
-        match replica.search(terms, &query.assumptions, self.partition, budget) {
-            Outcome::Paused => None,
-            Outcome::Model => Some(Answer::Sat(replica.encoder.model(terms, budget))),
-            Outcome::Refuted { core, step } => {
-                self.refutation = Some((style, step, core));
-                Some(Answer::Unsat)
-            }
+        replica.assume(terms, &query.assumptions, self.partition);
+        if let (Strategy::Bits, Some(bits), false) = (strategy, &mut self.bits, self.options.log_proof) {
+            self.exchange.share(terms, &mut self.intervals.encoder, &mut bits.encoder);
         }
+        true
     }
 
-    fn search_points(&mut self, terms: &Terms, query: &mut Query, budget: &mut Budget) -> Option<Model> {
-        // Short enough to notice a deadline in time.
-        const STRIDE: u64 = 100_000;
-        let search = query.local_search.get_or_insert_with(|| {
-            budget.spend(TICKS_TO_COMPILE * self.intervals.encoder.engine.statistics.variables);
-            let asserted = self
-                .assertions
-                .iter()
-                .filter(|assertion| !assertion.is_lemma)
-                .map(|assertion| assertion.formula);
-            let goals = terms.conjuncts(&Vec::from_iter(asserted.chain(query.assumptions.iter().copied())));
-            LocalSearch::new(
-                terms,
-                &goals,
-                |variable| self.intervals.encoder.root_range(variable),
-                self.options.seed,
-            )
-        });
-        while !budget.is_exhausted() {
-            budget.spend(STRIDE);
-            if let Some(model) = search.run(STRIDE) {
-                self.statistics.local_models += 1;
-                return Some(model);
+    fn new_local_search(&self, terms: &Terms, assumptions: &[Term], budget: &mut Budget) -> LocalSearch {
+        budget.spend(TICKS_TO_COMPILE * self.intervals.encoder.engine.statistics.variables);
+        let asserted =
+            self.assertions.iter().filter(|assertion| !assertion.is_lemma).map(|assertion| assertion.formula);
+        let goals = terms.conjuncts(&Vec::from_iter(asserted.chain(assumptions.iter().copied())));
+        LocalSearch::new(
+            terms,
+            &goals,
+            |variable| self.intervals.encoder.root_range(variable),
+            self.options.seed,
+        )
+    }
+
+    /// Races strategies that are prepared and in order.
+    fn take_turn(
+        &mut self,
+        terms: &Terms,
+        strategies: &[Strategy],
+        query: &mut Query,
+        budget: &mut Budget,
+    ) -> Option<Answer> {
+        let runners = [
+            (Strategy::Intervals, Some(Runner::Engine(&mut self.intervals))),
+            (Strategy::Points, query.local_search.as_mut().map(Runner::Points)),
+            (Strategy::Bits, self.bits.as_mut().map(Runner::Engine)),
+        ];
+        let runners = runners
+            .into_iter()
+            .filter(|(strategy, _)| strategies.contains(strategy))
+            .filter_map(|(_, runner)| runner);
+        let finishes = race(runners.collect(), budget);
+        strategies.iter().zip(finishes).find_map(|(&strategy, (finish, ticks))| {
+            query.turns.charge(strategy, ticks);
+            let style = if strategy == Strategy::Bits { Style::Bits } else { Style::Intervals };
+            match finish {
+                Finish::Engine(Outcome::Paused) | Finish::Points(None) => None,
+                Finish::Engine(Outcome::Model) => {
+                    Some(Answer::Sat(self.encoder(style)?.model(terms, budget)))
+                }
+                Finish::Engine(Outcome::Refuted { core, step }) => {
+                    self.refutation = Some((style, step, core));
+                    Some(Answer::Unsat)
+                }
+                Finish::Points(Some(model)) => {
+                    self.statistics.local_models += 1;
+                    Some(Answer::Sat(model))
+                }
             }
-        }
-        None
+        })
+    }
+
+    fn encoder(&mut self, style: Style) -> Option<&mut Encoder> {
+        Some(&mut if style == Style::Bits { self.bits.as_mut()? } else { &mut self.intervals }.encoder)
     }
 
     /// The encoder over intervals with all assertions, unless they need too many gates.
@@ -252,10 +287,7 @@ impl Portfolio {
     /// After a refutation, the encoder of the engine that found it, and the last step of its proof.
     pub(crate) fn refuter(&mut self) -> Option<(&mut Encoder, StepId)> {
         let &(style, step, _) = self.refutation.as_ref()?;
-        Some((
-            if style == Style::Bits { &mut self.bits.as_mut()?.encoder } else { &mut self.intervals.encoder },
-            step,
-        ))
+        Some((self.encoder(style)?, step))
     }
 
     fn encoders(&self) -> impl Iterator<Item = &Encoder> {

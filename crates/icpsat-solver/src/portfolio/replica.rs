@@ -67,18 +67,15 @@ impl Replica {
         self.loaded = assertions.len();
     }
 
-    pub(super) fn search(
-        &mut self,
-        terms: &mut Terms,
-        assumptions: &[Term],
-        partition: Partition,
-        budget: &mut Budget,
-    ) -> Outcome {
+    pub(super) fn assume(&mut self, terms: &mut Terms, assumptions: &[Term], partition: Partition) {
         self.encoder.engine.partition = partition;
-        let lits = self.assumptions.get_or_insert_with(|| {
+        self.assumptions.get_or_insert_with(|| {
             self.encoder.engine.return_to_root();
             assumptions.iter().map(|&assumption| self.encoder.truth(terms, assumption)).collect()
         });
-        self.encoder.engine.search(lits, budget)
+    }
+
+    pub(super) fn search(&mut self, budget: &mut Budget) -> Outcome {
+        self.encoder.engine.search(self.assumptions.as_deref().expect("the query has been assumed"), budget)
     }
 }

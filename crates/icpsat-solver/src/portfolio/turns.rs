@@ -1,5 +1,7 @@
-//! Whose turn it is. The strategy that has had least, for its share, goes next, and turns grow with the
-//! time spent so that switching stays cheap.
+//! Whose turn it is. The strategies that have had least, for their shares, go next, and turns grow with
+//! the time spent so that switching stays cheap.
+
+use smallvec::SmallVec;
 
 use crate::{Options, Technique};
 
@@ -8,63 +10,93 @@ const SHORTEST_TURN: u64 = 200_000;
 const LONGEST_TURN: u64 = 50_000_000;
 /// The turn under [`Options::hasty`].
 const HASTY_TURN: u64 = 2000;
-/// Local search that has not succeeded after this many ticks seldom does, and its share falls to a quarter.
-const LOCAL_SEARCH_PRIME: u64 = 30_000_000;
+/// The work after which turns are long enough to pay for a thread.
+const TICKS_BEFORE_THREADS: u64 = 4_000_000;
+/// A sprinter that has not won after this many ticks seldom does, and its share falls to a quarter.
+const SPRINT: u64 = 10_000_000;
+/// The ticks after which local search gives up if no other strategy is left.
+const HOPELESS: u64 = 100_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Strategy {
     Intervals,
     Points,
     Bits,
 }
 
+struct Entry {
+    strategy: Strategy,
+    /// The ticks that it has had or has been made to wait.
+    clock: u64,
+    is_sprinter: bool,
+}
+
 pub(super) struct Turns {
-    /// The strategies in the race, each with the ticks that it has had or has been made to wait.
-    clocks: Vec<(Strategy, u64)>,
+    entries: SmallVec<[Entry; 3]>,
     total: u64,
+    jobs: usize,
     is_hasty: bool,
 }
 
 impl Turns {
     pub(super) fn new(options: &Options) -> Self {
-        let mut clocks = vec![(Strategy::Intervals, 0)];
-        clocks.extend(options.uses(Technique::LocalSearch).then_some((Strategy::Points, 0)));
-        clocks.extend(options.uses(Technique::Bits).then_some((Strategy::Bits, 0)));
+        let mut strategies = SmallVec::<[Strategy; 3]>::from_elem(Strategy::Intervals, 1);
+        strategies.extend(options.uses(Technique::LocalSearch).then_some(Strategy::Points));
+        strategies.extend(options.uses(Technique::Bits).then_some(Strategy::Bits));
         if options.hasty {
-            let first = options.seed as usize % clocks.len();
-            clocks.rotate_left(first);
+            let first = options.seed as usize % strategies.len();
+            strategies.rotate_left(first);
         }
-        Self { clocks, total: 0, is_hasty: options.hasty }
+        let entry = |strategy| Entry { strategy, clock: 0, is_sprinter: strategy == Strategy::Points };
+        Self {
+            entries: strategies.into_iter().map(entry).collect(),
+            total: 0,
+            jobs: options.jobs.max(1),
+            is_hasty: options.hasty,
+        }
     }
 
     pub(super) fn total(&self) -> u64 {
         self.total
     }
 
-    /// The next strategy and the length of its turn, unless none is left that could refute the query.
-    pub(super) fn next(&self) -> Option<(Strategy, u64)> {
-        let &(strategy, _) = self.clocks.iter().min_by_key(|(_, clock)| clock)?;
-        let is_hopeless =
-            self.clocks.len() == 1 && strategy == Strategy::Points && self.total > LOCAL_SEARCH_PRIME;
+    /// The next strategies and the length of their turn, unless there is no hope left.
+    pub(super) fn next(&mut self) -> Option<(SmallVec<[Strategy; 3]>, u64)> {
+        if self.total > HOPELESS && self.entries.iter().all(|entry| entry.strategy == Strategy::Points) {
+            return None;
+        }
+        self.entries.sort_by_key(|entry| entry.clock);
         let ticks =
             if self.is_hasty { HASTY_TURN } else { (self.total / 8).clamp(SHORTEST_TURN, LONGEST_TURN) };
-        (!is_hopeless).then_some((strategy, ticks))
+        let count = if self.is_hasty || self.total > TICKS_BEFORE_THREADS { self.jobs } else { 1 };
+        // One that waits for its set-up to be worth it does not get a free thread either.
+        let limit = self.entries.first()?.clock.max(self.total) + ticks;
+        let due = self.entries.iter().take(count).filter(|entry| entry.clock <= limit);
+        Some((due.map(|entry| entry.strategy).collect(), ticks))
+    }
+
+    fn entry(&mut self, strategy: Strategy) -> Option<&mut Entry> {
+        self.entries.iter_mut().find(|entry| entry.strategy == strategy)
     }
 
     pub(super) fn charge(&mut self, strategy: Strategy, ticks: u64) {
         self.total += ticks;
-        let is_late =
-            |&(other, clock): &(Strategy, u64)| other == Strategy::Points && clock > LOCAL_SEARCH_PRIME;
-        let factor = if strategy == Strategy::Points && self.clocks.iter().any(is_late) { 4 } else { 1 };
-        self.defer(strategy, ticks * factor);
+        if let Some(entry) = self.entry(strategy) {
+            entry.clock += if entry.is_sprinter && entry.clock > SPRINT { 4 * ticks } else { ticks };
+        }
     }
 
     /// Makes a strategy wait until the others have had this many more ticks.
     pub(super) fn defer(&mut self, strategy: Strategy, ticks: u64) {
-        self.clocks.iter_mut().filter(|(other, _)| *other == strategy).for_each(|(_, clock)| *clock += ticks);
+        self.entry(strategy).into_iter().for_each(|entry| entry.clock += ticks);
+    }
+
+    /// Notes that a strategy either wins soon or hardly at all.
+    pub(super) fn mark_sprinter(&mut self, strategy: Strategy) {
+        self.entry(strategy).into_iter().for_each(|entry| entry.is_sprinter = true);
     }
 
     pub(super) fn retire(&mut self, strategy: Strategy) {
-        self.clocks.retain(|&(other, _)| other != strategy);
+        self.entries.retain(|entry| entry.strategy != strategy);
     }
 }

@@ -33,7 +33,13 @@ impl Instance {
     pub(crate) fn options(&mut self) -> Options {
         let rng = &mut self.generator.rng;
         let without = Technique::ALL.into_iter().filter(|_| rng.u8(..3) == 0).collect();
-        Options { seed: rng.u64(..), log_proof: rng.bool(), without, hasty: rng.u8(..4) > 0 }
+        Options {
+            seed: rng.u64(..),
+            jobs: if rng.u8(..8) == 0 { 3 } else { 1 },
+            log_proof: rng.bool(),
+            without,
+            hasty: rng.u8(..4) > 0,
+        }
     }
 
     pub(crate) fn is_satisfiable(&mut self, formulas: &[Term]) -> bool {

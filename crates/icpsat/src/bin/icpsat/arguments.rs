@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Parser, value_parser};
 use icpsat::reach::{Engine, Settings};
+use icpsat::solver::Technique;
 use icpsat::{Input, Language, Options, Style};
 
 /// More threads than any machine has cores, and fewer than a system refuses to start.
@@ -34,12 +35,15 @@ pub(crate) struct Arguments {
     /// Wall-clock seconds for the whole run; what is still open is unknown
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     timeout: Option<Duration>,
-    /// Threads for a system [default: all cores]
+    /// Threads [default: all cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_JOBS))]
     jobs: Option<u16>,
     /// The seed of all random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Switch a technique of the solver off (repeatable), to measure it
+    #[arg(long, value_name = "TECHNIQUE", value_parser = one_of(Technique::ALL, Technique::name))]
+    without: Vec<Technique>,
 
     /// Only this target (repeatable); in VMT, the number of a property
     #[arg(long, value_name = "NAME", help_heading = "Systems")]
@@ -91,6 +95,7 @@ impl Arguments {
             max_depth: self.max_depth.unwrap_or(usize::MAX),
             jobs: jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
             seed: self.seed,
+            without: self.without,
             ..Settings::default()
         };
         let style = Style {
