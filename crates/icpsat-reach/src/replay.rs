@@ -33,6 +33,8 @@ const TARGETS: usize = 2;
 
 /// With more runs than this, moving their states into other lanes costs more than it saves.
 const FEW_RUNS: usize = LANES / 4;
+/// The steps that are replayed even after a deadline.
+const BRIEF: usize = 256;
 /// The cost of copying one row between evaluators.
 const TICKS_PER_ROW: u64 = 12;
 
@@ -114,14 +116,14 @@ impl Replayer {
     }
 
     /// Replays up to [`LANES`] runs with the functions of the first, and returns for each `wanted` target
-    /// its first hit at `least_depth` or beyond.
+    /// its first hit at `least_depth` or beyond. Only a deadline or an interrupt stops it short, with `None`.
     pub(crate) fn replay(
         &mut self,
         runs: &[Run],
         wanted: Vec<usize>,
         least_depth: usize,
         budget: &mut Budget,
-    ) -> Vec<Hit> {
+    ) -> Option<Vec<Hit>> {
         let functions = &runs[0].functions;
         let mut findings = Findings { is_valid: [true; LANES], wanted, least_depth, hits: Vec::new() };
         let mut alive: Vec<usize> = (0..runs.len()).collect();
@@ -160,8 +162,11 @@ impl Replayer {
             if alive.is_empty() || findings.wanted.is_empty() {
                 break;
             }
+            if depth >= BRIEF && budget.overdraw(u64::MAX, Budget::is_exhausted) {
+                return None;
+            }
         }
-        findings.hits
+        Some(findings.hits)
     }
 
     /// The states of a run up to a depth. They are made again, so that a replay keeps none.
@@ -271,7 +276,7 @@ mod tests {
             0,
             &mut Budget::default(),
         );
-        hits.iter().any(|hit| (hit.run, hit.depth) == (run_count - 1, 70))
+        hits.unwrap().iter().any(|hit| (hit.run, hit.depth) == (run_count - 1, 70))
     }
 
     #[test]

@@ -138,7 +138,10 @@ impl<'a> Session<'a> {
             crate::Engine::Bmc => claimed.iter().map(|goal| goal.index()).collect(),
             _ => self.open_goals().map(Id::index).collect(),
         };
-        for hit in replayer.replay(runs, wanted, self.settings.start_depth, budget) {
+        let Some(hits) = replayer.replay(runs, wanted, self.settings.start_depth, budget) else {
+            return Ok(());
+        };
+        for hit in hits {
             let trace = self
                 .settings
                 .keep_traces

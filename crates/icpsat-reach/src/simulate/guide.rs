@@ -19,6 +19,8 @@ use crate::snapshot::Snapshot;
 
 id!(pub(super) ObjectiveId);
 
+/// The most conditions that are watched at a time. Each takes a register.
+const MAX_WATCHED: usize = 20_000;
 /// The most objectives for one condition, and the most times that it is split to get them.
 const MAX_CASES: usize = 6;
 const MAX_SPLITS: usize = 16;
@@ -33,6 +35,8 @@ pub(super) struct Waypoint {
     pub(super) values: Snapshot,
     pub(super) depth: u32,
     pub(super) way: Option<Link>,
+    /// Counts the waypoints that take memory.
+    pub(super) _census: Arc<()>,
 }
 
 /// What a condition depends on, nearest first.
@@ -56,11 +60,11 @@ pub(super) struct Guide {
 }
 
 impl Guide {
-    /// The conditions among some terms that have not been met.
+    /// The first conditions among some terms that have not been met.
     pub(super) fn unmet(&self, plant: &Plant, live: &[Term]) -> Vec<Wish> {
         let conditions = live.iter().filter(|&&term| is_condition(&plant.cone.terms, term));
         let wishes = conditions.flat_map(|&term| [true, false].map(|wanted| Wish::new(term, wanted)));
-        wishes.filter(|wish| !self.met.contains_key(wish)).collect()
+        wishes.filter(|wish| !self.met.contains_key(wish)).take(MAX_WATCHED).collect()
     }
 
     /// Makes the objectives of up to `limit` conditions the active ones. The conditions come in the order of

@@ -30,8 +30,12 @@ const COMMON_STEPS: u64 = 4;
 /// The memory past which the simulator starts over.
 const MAX_SNAPSHOT_BYTES: usize = 400 << 20;
 /// The cost of looking at one row, and of the bookkeeping of one step.
-const TICKS_PER_ROW: u64 = 18;
-const TICKS_PER_STEP: u64 = 250;
+const TICKS_PER_ROW: u64 = 26;
+const TICKS_PER_STEP: u64 = 400;
+/// The cost of making a program, in runs of it.
+const STEPS_PER_COMPILATION: u64 = 80;
+/// How much more effort goes into the lanes than into solver queries.
+const TICKS_PER_QUERY_TICK: u64 = 8;
 
 pub(super) struct Simulator {
     pub(super) plant: Plant,
@@ -49,6 +53,8 @@ pub(super) struct Simulator {
     pub(super) query_credit: i64,
     steering: Option<Steering>,
     history: History,
+    /// Every waypoint has a clone.
+    census: Arc<()>,
     epoch_end: u64,
     /// The roots that have been reached but not handed out, the ends of their runs, and the step of the first.
     reached: Vec<usize>,
@@ -82,6 +88,7 @@ impl Simulator {
             query_credit: 0,
             steering,
             history: History::default(),
+            census: Arc::default(),
             epoch_end: FIRST_EPOCH,
             reached: Vec::new(),
             finds: Vec::new(),
@@ -96,7 +103,7 @@ impl Simulator {
 
     fn lacks_room(&self) -> bool {
         self.history.is_full()
-            || self.guide.rare.len() * size_of_val(&*self.origin.words) > MAX_SNAPSHOT_BYTES
+            || Arc::strong_count(&self.census) * size_of_val(&*self.origin.words) > MAX_SNAPSHOT_BYTES
     }
 
     pub(super) fn retain_roots(&mut self, is_open: impl Fn(usize) -> bool) {
@@ -128,7 +135,7 @@ impl Simulator {
             }
             (0..LANES).for_each(|lane| self.drive(lane, budget));
             self.step();
-            self.query_credit += self.ticks as i64 / 4;
+            self.query_credit += (self.ticks / TICKS_PER_QUERY_TICK) as i64;
             budget.spend(std::mem::take(&mut self.ticks));
         }
     }
@@ -140,7 +147,7 @@ impl Simulator {
             program.evaluator.copy_input(position, &self.program.evaluator, position);
         }
         let new_terms = (self.plant.cone.terms.count() - terms_before) as u64;
-        self.ticks += TICKS_PER_TERM * new_terms + 40 * program.evaluator.ticks();
+        self.ticks += TICKS_PER_TERM * new_terms + STEPS_PER_COMPILATION * program.evaluator.ticks();
         self.program = program;
 
         self.epoch_end = self.steps + TURN + self.steps / 16;
@@ -273,7 +280,12 @@ impl Simulator {
             let (Program { layout, evaluator, .. }, trip) = (&self.program, &mut self.trips[lane]);
             self.ticks += layout.ticks() + 100;
             let way = self.history.commit(&mut trip.log);
-            Arc::new(Waypoint { values: layout.save(evaluator, lane), depth: trip.depth, way })
+            Arc::new(Waypoint {
+                values: layout.save(evaluator, lane),
+                depth: trip.depth,
+                way,
+                _census: self.census.clone(),
+            })
         };
         saved[lane].get_or_insert_with(save).clone()
     }

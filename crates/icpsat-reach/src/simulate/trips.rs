@@ -4,8 +4,6 @@
 //! when inputs jump about. So each trip has its own pace of change and its own taste for extremes, and each
 //! lane its own length of trip, which gives short and long ones equal time.
 
-use std::sync::Arc;
-
 use icpsat_solver::{Budget, Options};
 use icpsat_term::lanes::{Evaluator, LANES};
 
@@ -16,6 +14,13 @@ use super::simulator::Simulator;
 
 /// The longest trip of each lane, before it is prolonged.
 const LENGTHS: [u32; LANES / 2] = [3, 3, 4, 6, 8, 12, 16, 24, 40, 64, 128, 160, 256, 600, 1500, 4000];
+/// One trip in this many has no objective.
+const EXPLORING: u8 = 5;
+/// For a trip with an objective, how many inputs may change at its start, and how many on the way.
+const MUTATIONS: [u32; 9] = [0, 1, 1, 2, 3, 4, 6, 10, 20];
+const MOVERS: [u32; 8] = [0, 0, 0, 0, 1, 1, 2, 6];
+/// The changes past which a trip that has found nothing ends.
+const MAX_PENDING: usize = 1 << 19;
 /// The cost of drawing and logging one value, and of planning one trip.
 const TICKS_PER_CHANGE: u64 = 35;
 const TICKS_PER_TRIP: u64 = 250;
@@ -91,8 +96,8 @@ impl Trip {
 impl Simulator {
     /// Gives a lane its inputs for the next step, on a new trip if the last has ended.
     pub(super) fn drive(&mut self, lane: usize, budget: &mut Budget) {
-        let is_too_deep = self.trips[lane].depth as usize > *self.depths.end();
         let trip = &mut self.trips[lane];
+        let is_too_deep = trip.depth as usize > *self.depths.end() || trip.log.pending.len() > MAX_PENDING;
         if trip.left == 0 || is_too_deep {
             let is_closing_in =
                 trip.record.is_some_and(|depth| trip.depth - depth <= trip.length.div_ceil(4));
@@ -129,7 +134,7 @@ impl Simulator {
     fn start_trip(&mut self, lane: usize, budget: &mut Budget) {
         let longest = LENGTHS[lane % LENGTHS.len()];
         let length = self.rng.u32(longest / 2 + 1..=longest);
-        let explores = self.rng.u8(..8) == 0;
+        let explores = self.rng.u8(..EXPLORING) == 0;
         let objective = self.guide.choose(&mut self.rng).filter(|_| !explores);
         let trip = &mut self.trips[lane];
         trip.log.pending.clear();
@@ -151,7 +156,7 @@ impl Simulator {
         }
         let trip = &mut self.trips[lane];
         trip.due = trip.depth + self.rng.u32(1..=trip.pace);
-        trip.left += (*self.depths.start() as u32).saturating_sub(trip.depth);
+        trip.left += (*self.depths.start().min(self.depths.end()) as u32).saturating_sub(trip.depth);
     }
 
     /// Starts a trip with no aim, from the first state or a rare one.
@@ -209,7 +214,7 @@ impl Simulator {
         if start.is_some_and(|start| self.ask_solver(lane, id, &start, budget)) {
             return;
         }
-        for _ in 0..[0, 1, 1, 1, 2, 2, 4, 8][self.rng.usize(..8)] {
+        for _ in 0..MUTATIONS[self.rng.usize(..MUTATIONS.len())] {
             let Some(position) = early(&near.inputs, &mut self.rng) else { break };
             let (trip, evaluator) = (&mut self.trips[lane], &mut self.program.evaluator);
             let source = self.plant.sources[position].as_ref().expect("a drawn input");
@@ -217,19 +222,13 @@ impl Simulator {
             trip.set(evaluator, lane, position, word);
             self.ticks += 2 * TICKS_PER_CHANGE;
         }
-        for _ in 0..[0, 0, 0, 0, 1, 1, 2, 6][self.rng.usize(..8)] {
+        for _ in 0..MOVERS[self.rng.usize(..MOVERS.len())] {
             self.trips[lane].movers.extend(early(&near.inputs, &mut self.rng));
         }
     }
 
     /// Lets the solver plan a trip, if it is its turn, and tells whether it did.
-    fn ask_solver(
-        &mut self,
-        lane: usize,
-        id: ObjectiveId,
-        start: &Arc<Waypoint>,
-        budget: &mut Budget,
-    ) -> bool {
+    fn ask_solver(&mut self, lane: usize, id: ObjectiveId, start: &Waypoint, budget: &mut Budget) -> bool {
         let objective = &mut self.guide.objectives[id];
         if self.query_credit <= 0 || objective.failures < 8 * (objective.queries + 1) {
             return false;
