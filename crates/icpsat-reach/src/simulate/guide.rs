@@ -143,6 +143,13 @@ impl Guide {
         self.neighbours.entry(condition).or_insert_with(find).clone()
     }
 
+    /// A state that met a rare condition, rather one of the latest.
+    pub(super) fn frontier(&self, rng: &mut Rng) -> Option<Arc<Waypoint>> {
+        let draw = rng.f32();
+        let age = (draw * draw * draw * self.rare.len() as f32) as usize;
+        self.met[self.rare.iter().nth_back(age)?].clone()
+    }
+
     /// A rare condition among these, rather an early one, with the state that met it.
     pub(super) fn example(&self, conditions: &[Term], rng: &mut Rng) -> Option<(Term, Arc<Waypoint>)> {
         const ATTEMPTS: usize = 12;

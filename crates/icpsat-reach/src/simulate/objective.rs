@@ -11,8 +11,8 @@ use super::wishes::{Case, Wish};
 
 /// The fall of a score that counts as coming much closer.
 const MILESTONE: f64 = 0.002;
-/// The trips without that, after which the closest state is taken for a dead end.
-const PATIENCE: u32 = 100;
+/// The trips without that, after which the closest state is taken for a dead end. Each time it waits longer.
+const PATIENCE: u32 = 200;
 /// The factor on the weight of a wish that fails in a dead end.
 const EMPHASIS: f64 = 3.0;
 
@@ -69,7 +69,9 @@ impl Objective {
 
     /// Starts afresh if it has long been stuck, with more weight on the wishes that it was stuck at.
     pub(super) fn leave_dead_end(&mut self, plant: &mut Plant) {
-        let Some(closest) = self.closest.take_if(|_| self.failures > self.fresh_at + PATIENCE) else {
+        let Some(closest) =
+            self.closest.take_if(|_| self.failures > self.fresh_at.saturating_mul(2) + PATIENCE)
+        else {
             return;
         };
         (self.score, self.fresh_at) = (f64::INFINITY, self.failures);

@@ -161,8 +161,7 @@ impl Simulator {
 
     /// Starts a trip with no aim, from the first state or a rare one.
     fn explore(&mut self, lane: usize) {
-        let rare = self.rng.choice(&self.guide.rare).filter(|_| self.rng.bool());
-        let start = rare.and_then(|condition| self.guide.met[condition].clone());
+        let start = if self.rng.u8(..4) > 0 { self.guide.frontier(&mut self.rng) } else { None };
         self.place(lane, start.as_deref());
         let [redrawn, restless] =
             [[16, 64, 128, 256], [0, 20, 80, 256]].map(|odds| odds[self.rng.usize(..4)]);
