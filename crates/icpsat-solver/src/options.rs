@@ -5,6 +5,8 @@ use icpsat_term::Model;
 /// A way of reasoning beyond clauses and intervals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Technique {
+    /// Substitution of facts, and normal forms, before a query that is asked only once.
+    Preprocessing,
     /// The search for models by evaluation.
     LocalSearch,
     /// Order and difference cycles.
@@ -13,22 +15,26 @@ pub enum Technique {
     AffineForms,
     /// Lemmas that an operator keeps the order of its operands, or the ranges of wide ones.
     Monotonicity,
+    /// Circuits beside the constraints of bitwise operators.
+    KnownBits,
     /// Circuits in place of operators, where intervals do not finish soon.
     Bits,
 }
 
 impl Technique {
     /// Every technique.
-    pub const ALL: [Self; 5] =
-        [Self::LocalSearch, Self::Cycles, Self::AffineForms, Self::Monotonicity, Self::Bits];
+    pub const ALL: [Self; 7] =
+        [Self::Preprocessing, Self::LocalSearch, Self::Cycles, Self::AffineForms, Self::Monotonicity, Self::KnownBits, Self::Bits];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Preprocessing => "preprocessing",
             Self::LocalSearch => "local-search",
             Self::Cycles => "cycles",
             Self::AffineForms => "affine-forms",
             Self::Monotonicity => "monotonicity",
+            Self::KnownBits => "known-bits",
             Self::Bits => "bits",
         }
     }

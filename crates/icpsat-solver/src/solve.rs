@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use icpsat_term::{Model, Preprocessed, Term, Terms};
 
-use crate::{Answer, Budget, Options, Solver, Statistics, Unknown};
+use crate::{Answer, Budget, Options, Solver, Statistics, Technique, Unknown};
 
 /// The cost of one step of preprocessing, for each term.
 const TICKS_TO_PREPROCESS: u64 = 100;
@@ -24,7 +24,7 @@ pub fn solve(
 ) -> Answer {
     let preprocessed = Preprocessed::as_far_as(terms, formulas, |size| {
         budget.spend(TICKS_TO_PREPROCESS * size as u64);
-        !budget.is_exhausted()
+        options.uses(Technique::Preprocessing) && !budget.is_exhausted()
     });
     let mut waiting: VecDeque<_> = preprocessed
         .components(terms)

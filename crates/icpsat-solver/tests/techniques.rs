@@ -81,7 +81,12 @@ fn a_common_divisor_keeps_the_order() {
 
 #[test]
 fn a_law_of_bits() {
-    needs(Technique::Bits, "(_ BitVec 32)", &["(bvugt (bvand x y) (bvor x z))"]);
+    needs(Technique::KnownBits, "(_ BitVec 32)", &["(bvugt (bvand x y) (bvor x z))"]);
+}
+
+#[test]
+fn a_law_of_carries() {
+    needs(Technique::Bits, "(_ BitVec 32)", &["(bvult (bvadd x y) x)", "(bvuge (bvadd x y) y)"]);
 }
 
 #[test]

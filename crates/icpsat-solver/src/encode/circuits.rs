@@ -7,12 +7,12 @@
 use hashbrown::HashMap;
 use icpsat_num::{BitVec, Interval, Op, RoundingMode, Scale, Sort};
 use icpsat_term::circuit::{self, Network, Node, NodeId, Wire};
-use icpsat_term::{IdVec, Kind, Term, TermMap, Terms};
+use icpsat_term::{IdVec, Kind, Term, TermMap, TermSet, Terms};
 use smallvec::SmallVec;
 
 use super::{Encoder, Origin};
 use crate::cdcl::Role;
-use crate::lit::Lit;
+use crate::lit::{Lit, Var};
 
 /// The cost of building a gate, and of making it clauses.
 pub(crate) const TICKS_PER_GATE: u64 = 500;
@@ -22,6 +22,8 @@ pub(super) struct Circuits {
     network: Network,
     words: TermMap<Box<[Wire]>>,
     lits: IdVec<NodeId, Option<Lit>>,
+    /// The bitwise operators that have both a constraint and a circuit.
+    tied: TermSet,
     /// The term and the bit that each input of the network is.
     sources: HashMap<NodeId, (Term, u32)>,
 }
@@ -115,6 +117,25 @@ impl Encoder {
             self.require(&[valid]);
         }
         self.circuits.words.insert(term, word.into());
+    }
+
+    /// Gives circuits to the bitwise operators that conflicts have met, so that their bits propagate.
+    pub(crate) fn tie_bitwise_operators(&mut self, terms: &mut Terms) {
+        let is_active = |(var, origin): (Var, &Origin)| match *origin {
+            Origin::Term(term) if self.engine.brancher.is_active(var) => Some((var, term)),
+            _ => None,
+        };
+        let partition = self.engine.partition;
+        for (var, term) in Vec::from_iter(self.origins.entries().filter_map(is_active)) {
+            if let Some((op @ (Op::BvAnd | Op::BvOr | Op::BvXor), _)) = terms.application(term)
+                && let Some(definition) = self.engine.constraints.definition(var)
+                && self.circuits.tied.insert(term)
+            {
+                self.engine.partition = self.engine.constraints.list[definition].partition;
+                self.tie(terms, term, op);
+            }
+        }
+        self.engine.partition = partition;
     }
 
     /// Gives an operator that has an interval a circuit too, or the other way round.

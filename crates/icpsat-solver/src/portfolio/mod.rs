@@ -22,7 +22,7 @@ use crate::{Answer, Budget, LocalSearch, Options, Partition, Statistics, StepId,
 
 /// The cost of preparing local search, for each variable of the search.
 const TICKS_TO_COMPILE: u64 = 300;
-/// The work on one query after which monotonicity lemmas are added.
+/// The work on one query after which lemmas and known bits are added.
 const TICKS_BEFORE_LEMMAS: u64 = 2_000_000;
 /// The most gates that one engine may have, by estimate. About half of them become clauses.
 const MAX_GATES: u64 = 2_500_000;
@@ -190,6 +190,9 @@ impl Portfolio {
             }
         }
         replica.load(terms, &self.assertions, informant);
+        if strategy == Strategy::Intervals && query.has_lemmas && self.options.uses(Technique::KnownBits) {
+            replica.encoder.tie_bitwise_operators(terms);
+        }
         replica.assume(terms, &query.assumptions, self.partition);
         if let (Strategy::Bits, Some(bits), false) = (strategy, &mut self.bits, self.options.log_proof) {
             self.exchange.share(terms, &mut self.intervals.encoder, &mut bits.encoder);
