@@ -3,9 +3,11 @@
 //! Every run of a cone extends to a run of the whole machine. For that, a cone has all guards, and all
 //! initial conditions and input rules that touch it; the machine's witness meets the others.
 
+use icpsat_num::{Rank, Scale};
 use icpsat_term::{Kind, Model, Term, TermMap, TermSet, Terms};
 
 use crate::machine::{Latch, Machine};
+use crate::ranges::Fact;
 
 /// The cost of finding and copying one term.
 pub(crate) const TICKS_PER_TERM: u64 = 250;
@@ -18,6 +20,17 @@ pub(crate) struct Cone {
     pub(crate) roots: Vec<Term>,
     /// For each variable, the one that it is a copy of.
     pub(crate) originals: TermMap<Term>,
+}
+
+impl Cone {
+    /// The ranks of the constants of a scale's sort in the next values and the roots.
+    pub(crate) fn constants(&self, scale: Scale) -> Vec<Rank> {
+        let roots = Vec::from_iter(
+            self.machine.latches.iter().map(|latch| latch.next).chain(self.roots.iter().copied()),
+        );
+        let values = self.terms.cone(&roots).into_iter().filter_map(|term| self.terms.value(term));
+        values.filter(|value| value.sort() == scale.sort()).map(|value| scale.rank(value)).collect()
+    }
 }
 
 /// Something that a variable brings into a cone.
@@ -59,11 +72,10 @@ impl Cutter {
         cutter
     }
 
-    /// Adds a fact to the cones that are cut from now on. It must be inductive together with the facts
-    /// in its own cone.
-    pub(crate) fn add_fact(&mut self, formula: Term) {
+    /// Adds a fact to the cones with its latch that are cut from now on.
+    pub(crate) fn add_fact(&mut self, Fact { latch, formula }: Fact) {
         self.machine.facts.push(formula);
-        self.attach(formula, Part::Fact);
+        self.parts.entry(latch).or_default().push(Part::Fact(formula));
     }
 
     fn attach(&mut self, formula: Term, part: fn(Term) -> Part) {

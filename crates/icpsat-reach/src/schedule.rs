@@ -131,7 +131,7 @@ fn weight(task: &Task, session: &Session<'_>) -> u64 {
 impl Queue {
     fn new(session: &Session<'_>) -> Self {
         let engines = match session.settings.engine {
-            Engine::Auto => vec![Engine::Induction, Engine::Interpolation],
+            Engine::Auto => vec![Engine::Induction, Engine::Interpolation, Engine::Ic3],
             engine => vec![engine],
         };
         let prospects = session.goals.ids().map(|_| (engines.len(), Open::Budget)).collect();

@@ -5,10 +5,11 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
 
-use icpsat_solver::{Bound, Budget, Interrupt, Statistics};
+use icpsat_solver::{Budget, Interrupt, Statistics};
 use icpsat_term::{Id, IdVec, System, Target, Term, TermMap, id};
 
-use crate::cone::Cutter;
+use crate::cone::{Cone, Cutter};
+use crate::ranges::Fact;
 use crate::replay::{Replayer, Run};
 use crate::{Observer, Report, Settings, SpuriousTrace, Verdict};
 
@@ -97,12 +98,13 @@ impl<'a> Session<'a> {
         self.edition.load(Ordering::Relaxed)
     }
 
-    /// Adds bounds on latches, which must be inductive together, to the facts.
-    pub(crate) fn add_facts(&self, bounds: impl IntoIterator<Item = Bound>) {
+    /// Adds facts that were found in a cone.
+    pub(crate) fn add_facts(&self, cone: &Cone, facts: &[Fact]) {
         let mut cutter = self.cutter.write().expect("no thread has panicked");
-        for bound in bounds {
-            let formula = bound.formula(&mut cutter.terms);
-            cutter.add_fact(formula);
+        let mut images = cone.originals.clone();
+        for fact in facts {
+            let formula = cutter.terms.import(&cone.terms, fact.formula, &mut images);
+            cutter.add_fact(Fact { latch: cone.originals[&fact.latch], formula });
             self.edition.fetch_add(1, Ordering::Relaxed);
         }
     }

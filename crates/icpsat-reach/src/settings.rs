@@ -7,7 +7,7 @@ use icpsat_solver::{Options, Technique};
 /// The method by which targets are decided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
-    /// All of them, with simulation and invariants.
+    /// Induction, interpolation and IC3, with simulation and invariants.
     #[default]
     Auto,
     /// Bounded model checking, which finds shortest traces and proves nothing.
@@ -16,11 +16,18 @@ pub enum Engine {
     Induction,
     /// McMillan's interpolation loop.
     Interpolation,
+    /// Interpolation sequences, one for each depth.
+    Sequences,
+    /// Dual approximated reachability.
+    Dual,
+    /// IC3.
+    Ic3,
 }
 
 impl Engine {
     /// Every engine.
-    pub const ALL: [Self; 4] = [Self::Auto, Self::Bmc, Self::Induction, Self::Interpolation];
+    pub const ALL: [Self; 7] =
+        [Self::Auto, Self::Bmc, Self::Induction, Self::Interpolation, Self::Sequences, Self::Dual, Self::Ic3];
 
     /// The name on the command line and in reports.
     pub fn name(self) -> &'static str {
@@ -29,6 +36,9 @@ impl Engine {
             Self::Bmc => "bmc",
             Self::Induction => "kind",
             Self::Interpolation => "imc",
+            Self::Sequences => "ismc",
+            Self::Dual => "dar",
+            Self::Ic3 => "ic3",
         }
     }
 }

@@ -4,7 +4,9 @@ use icpsat_solver::Budget;
 use icpsat_term::{Term, Terms};
 
 use crate::cone::{Cone, TICKS_PER_TERM};
-use crate::engines::{self, Bmc, Conclusion, Context, Induction, Interpolation, Notice, Prover};
+use crate::engines::{
+    self, Bmc, Conclusion, Context, Ic3, Induction, Interpolation, Notice, Prover, Sequences,
+};
 use crate::ranges::RangeAnalysis;
 use crate::session::{GoalId, Session, lock};
 use crate::simulate::{Simulation, simulate};
@@ -12,7 +14,7 @@ use crate::{Engine, Interpolant, Invariant, Open, SpuriousTrace, Verdict};
 
 pub(crate) enum Task {
     Simulation(Option<Box<Simulation>>),
-    Ranges(Option<Box<(Cone, RangeAnalysis)>>),
+    Ranges(Option<Box<Ranges>>),
     Goal(GoalTask),
 }
 
@@ -32,21 +34,7 @@ impl Task {
     ) -> Result<Status, SpuriousTrace> {
         match self {
             Self::Simulation(state) => simulate(state, session, budget),
-            Self::Ranges(state) => {
-                let (cone, analysis) = &mut **state.get_or_insert_with(|| {
-                    Box::new((open_cone(session, budget).1, RangeAnalysis::default()))
-                });
-                let Some(bounds) = analysis.advance(&mut cone.terms, &cone.machine, budget) else {
-                    return Ok(Status::Paused);
-                };
-                *lock(&session.statistics) += analysis.statistics;
-                session.add_facts(
-                    bounds
-                        .into_iter()
-                        .map(|bound| icpsat_solver::Bound { term: cone.originals[&bound.term], ..bound }),
-                );
-                Ok(Status::Done)
-            }
+            Self::Ranges(state) => Ok(find_ranges(state, session, budget)),
             Self::Goal(task) => task.advance(session, budget),
         }
     }
@@ -80,6 +68,35 @@ fn cut(session: &Session<'_>, goals: &[GoalId], budget: &mut Budget) -> Cone {
     cone
 }
 
+pub(crate) struct Ranges {
+    goals: Vec<GoalId>,
+    cone: Cone,
+    analysis: RangeAnalysis,
+}
+
+fn find_ranges(state: &mut Option<Box<Ranges>>, session: &Session<'_>, budget: &mut Budget) -> Status {
+    let Ranges { goals, cone, analysis } = &mut **state.get_or_insert_with(|| {
+        let (goals, cone) = open_cone(session, budget);
+        Box::new(Ranges { goals, cone, analysis: RangeAnalysis::default() })
+    });
+    let Some(facts) = analysis.advance(&mut cone.terms, &cone.machine, budget) else { return Status::Paused };
+    *lock(&session.statistics) += analysis.statistics;
+    session.add_facts(cone, &facts);
+    // All facts together are an invariant for many goals at once. One that is to be shown is better cut
+    // to its goal's cone, which induction will do.
+    if !session.settings.keep_traces {
+        let formulas =
+            Vec::from_iter(facts.iter().map(|fact| fact.formula).chain(cone.machine.facts.iter().copied()));
+        let formula = cone.terms.all(&formulas);
+        for (&goal, &root) in goals.iter().zip(&cone.roots) {
+            if analysis.excludes(&mut cone.terms, root) {
+                session.close(goal, Verdict::Safe(Invariant { terms: &cone.terms, formula, k: 1 }), "ranges");
+            }
+        }
+    }
+    Status::Done
+}
+
 /// One engine on one goal.
 pub(crate) struct GoalTask {
     pub(crate) goal: GoalId,
@@ -111,9 +128,11 @@ impl GoalTask {
         let prover: Box<dyn Prover> = match self.engine {
             Engine::Bmc => Box::new(Bmc::new(&mut cone, settings, settings.start_depth..=settings.max_depth)),
             Engine::Induction | Engine::Auto => Box::new(Induction::new(&mut cone, settings)),
-            Engine::Interpolation => {
-                Box::new(Interpolation::new(&mut cone, settings, settings.engine != Engine::Auto))
+            Engine::Interpolation => Box::new(Interpolation::new(&mut cone, settings)),
+            Engine::Sequences | Engine::Dual => {
+                Box::new(Sequences::new(&mut cone, settings, self.engine == Engine::Dual))
             }
+            Engine::Ic3 => Box::new(Ic3::new(&mut cone, settings)),
         };
         Box::new(Work { cone, prover, edition })
     }

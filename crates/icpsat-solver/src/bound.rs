@@ -51,6 +51,12 @@ impl Bound {
         (rank <= self.limit) == self.at_most
     }
 
+    /// Whether every value that this bound admits is admitted by another on the same term and scale.
+    pub fn implies(self, other: Self) -> bool {
+        (self.term, self.scale, self.at_most) == (other.term, other.scale, other.at_most)
+            && if self.at_most { self.limit <= other.limit } else { self.limit >= other.limit }
+    }
+
     /// The bound as a formula.
     pub fn formula(self, terms: &mut Terms) -> Term {
         let Self { term, scale, limit, at_most } = self;

@@ -23,8 +23,15 @@ pub enum Technique {
 
 impl Technique {
     /// Every technique.
-    pub const ALL: [Self; 7] =
-        [Self::Preprocessing, Self::LocalSearch, Self::Cycles, Self::AffineForms, Self::Monotonicity, Self::KnownBits, Self::Bits];
+    pub const ALL: [Self; 7] = [
+        Self::Preprocessing,
+        Self::LocalSearch,
+        Self::Cycles,
+        Self::AffineForms,
+        Self::Monotonicity,
+        Self::KnownBits,
+        Self::Bits,
+    ];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {

@@ -6,7 +6,7 @@ use icpsat_term::{Model, Term, Terms};
 use crate::interpolate::interpolant;
 use crate::portfolio::Portfolio;
 use crate::theory::{Theories, Verdict};
-use crate::{Answer, Budget, Lit, Options, Partition, Proof, Statistics, Unknown};
+use crate::{Answer, Bound, Budget, Lit, Options, Partition, Proof, Statistics, Unknown};
 
 /// The ticks for trying the theories' guesses, for each of them, beyond those that the last search took.
 const TICKS_PER_GUESS: u64 = 50_000;
@@ -60,7 +60,8 @@ impl Solver {
             {
                 Answer::Sat(model) => model,
                 Answer::Unsat => {
-                    self.core = self.portfolio.core().iter().map(|&position| assumptions[position]).collect();
+                    self.core =
+                        self.portfolio.core().iter().map(|&(position, _)| assumptions[position]).collect();
                     return Answer::Unsat;
                 }
                 unknown => return unknown,
@@ -94,7 +95,7 @@ impl Solver {
                 Answer::Sat(model) => return Some(model),
                 Answer::Unsat => {
                     let last = self.portfolio.core().iter().max()?;
-                    guesses.remove(last.checked_sub(assumptions.len())?);
+                    guesses.remove(last.0.checked_sub(assumptions.len())?);
                     budget.spend(TICKS_PER_ASSUMPTION * guesses.len() as u64);
                 }
                 Answer::Unknown(_) => break,
@@ -129,6 +130,14 @@ impl Solver {
     /// After [`Answer::Unsat`], assumptions that the assertions refute already.
     pub fn core(&self) -> &[Term] {
         &self.core
+    }
+
+    /// The [`Self::core`], each assumption with a bound that it implies and that would do in its place, if
+    /// the refutation shows one.
+    pub fn weakened_core(&mut self) -> Vec<(Term, Option<Bound>)> {
+        let lits: Vec<Lit> = self.portfolio.core().iter().map(|&(_, lit)| lit).collect();
+        let Some((encoder, _)) = self.portfolio.refuter() else { return Vec::new() };
+        self.core.iter().zip(lits).map(|(&assumption, lit)| (assumption, encoder.bound(lit))).collect()
     }
 
     /// After [`Answer::Unsat`], its proof, if proofs are logged.

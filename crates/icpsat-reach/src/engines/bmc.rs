@@ -13,6 +13,9 @@ use crate::replay::Run;
 use crate::unroll::Unrolling;
 use crate::{Open, Settings};
 
+/// The most steps, which matters where they all fold and make no terms.
+const MAX_DEPTH: usize = 1 << 22;
+
 pub(crate) struct Bmc {
     solver: Solver,
     unrolling: Unrolling,
@@ -34,14 +37,22 @@ impl Bmc {
         *self.depths.start()
     }
 
+    /// Whether no depth is left to try.
+    pub(super) fn has_ended(&self) -> bool {
+        self.depths.is_empty()
+    }
+
     /// Tries the next depth.
     pub(super) fn deepen(&mut self, context: &mut Context<'_>) -> Result<Option<Run>, Open> {
-        if self.depths.is_empty() {
+        if self.has_ended() {
             return Err(Open::Depth);
         }
         let depth = self.next_depth();
         while self.unrolling.depth() < depth {
             context.may_unroll()?;
+            if self.unrolling.depth() == MAX_DEPTH {
+                return Err(Open::Size);
+            }
             let Cone { terms, machine, .. } = context.cone;
             let step = self.unrolling.step(terms, machine, context.budget);
             self.solver.assert(terms, step.input_rules);
@@ -50,7 +61,12 @@ impl Bmc {
         }
         let target = self.unrolling.at_end(&mut context.cone.terms, &context.cone.roots);
         let model = context.check(&mut self.solver, &[target])?;
-        self.depths = depth + 1..=*self.depths.end();
+        let no_run_is_this_long = model.is_none() && self.solver.core().is_empty();
+        self.depths = if no_run_is_this_long {
+            RangeInclusive::new(usize::MAX, 0)
+        } else {
+            depth + 1..=*self.depths.end()
+        };
         Ok(model.map(|model| self.unrolling.run(context.cone, &model, depth)))
     }
 }

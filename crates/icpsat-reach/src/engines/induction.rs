@@ -4,6 +4,7 @@
 //! outside the target that lead into it. They take turns, so that a hard query in one does not stop the
 //! other, and the base may run far ahead.
 
+use icpsat_num::Op;
 use icpsat_solver::{Solver, Statistics};
 use icpsat_term::Term;
 
@@ -48,7 +49,7 @@ impl Induction {
         if !self.step_holds {
             let Cone { terms, machine, .. } = context.cone;
             let step = self.unrolling.step(terms, machine, context.budget);
-            let missed = terms.rewrite(icpsat_num::Op::Not, &[target]);
+            let missed = terms.rewrite(Op::Not, &[target]);
             for formula in
                 [step.input_rules, step.guards, missed, self.unrolling.at_end(terms, &machine.facts)]
             {
@@ -64,15 +65,19 @@ impl Prover for Induction {
         loop {
             let (k, cleared) = (self.unrolling.depth(), self.base.next_depth());
             if self.step_holds && cleared >= k {
-                let formula = if k == 0 { Term::TRUE } else { context.cone.terms.not(context.target()) };
+                let formula = if k == 0 {
+                    Term::TRUE
+                } else {
+                    context.cone.terms.rewrite(Op::Not, &[context.target()])
+                };
                 return Ok(Conclusion::Proved { formula, k: k.max(1) });
             }
             if context.budget.is_exhausted() {
                 return Err(Open::Budget);
             }
-            let base_has_ended = cleared > context.settings.max_depth;
+            let may_lengthen = k <= cleared.min(context.settings.max_depth.saturating_add(1));
             let is_step =
-                !self.step_holds && k <= cleared && (base_has_ended || self.spent[1] <= self.spent[0]);
+                !self.step_holds && may_lengthen && (self.base.has_ended() || self.spent[1] <= self.spent[0]);
             let before = context.budget.spent();
             let outcome = context.slice(TURN, |context| match is_step {
                 true => self.try_step(context).map(|()| None),

@@ -4,18 +4,14 @@
 //! no run crosses the cut, an interpolant covers the frontier's successors and becomes the next frontier.
 //! Once it adds nothing to the states covered so far, these are an invariant. A run from the initial states
 //! is a trace; one from a later frontier only shows that the depth is too small.
-//!
-//! Explanations are weakened to what each conflict needs, so an interpolant's bounds lie as far out as the
-//! target allows and do not creep up from the initial states. Where that is too far, as for a counter
-//! that stops at a limit, the loop guesses limits for the latches and has the solver confirm them.
 
 use icpsat_num::Op;
 use icpsat_solver::{Options, Partition, Solver, Statistics};
 use icpsat_term::{Model, Term, TermMap};
 
+use super::limits::Limits;
 use super::{Bmc, Conclusion, Context, MAX_BYTES, Notice, Prover};
 use crate::cone::Cone;
-use crate::ranges::RangeAnalysis;
 use crate::replay::Run;
 use crate::unroll::{Unrolling, fresh_copy};
 use crate::{Open, Settings};
@@ -23,31 +19,24 @@ use crate::{Open, Settings};
 const BEFORE_CUT: Partition = Partition(0);
 const AFTER_CUT: Partition = Partition(1);
 
-/// Interpolants after which the loop stops waiting for its bounds to settle, and guesses them.
-const PATIENCE: usize = 6;
-
 pub(crate) struct Interpolation {
     /// Decides depth 0, which no cut precedes.
     first_state: Bmc,
     round: Option<Round>,
     /// The depth of the next round.
     depth: usize,
-    /// The analysis that guesses limits, until it has run.
-    limits: Option<RangeAnalysis>,
-    interpolants: usize,
+    limits: Limits,
     /// The counters of the rounds that have ended.
     statistics: Statistics,
 }
 
 impl Interpolation {
-    /// An engine that guesses limits only if `guess_limits`; otherwise the cone's facts have them already.
-    pub(crate) fn new(cone: &mut Cone, settings: &Settings, guess_limits: bool) -> Self {
+    pub(crate) fn new(cone: &mut Cone, settings: &Settings) -> Self {
         Self {
             first_state: Bmc::new(cone, settings, 0..=0),
             round: None,
             depth: 1,
-            limits: guess_limits.then(RangeAnalysis::default),
-            interpolants: 0,
+            limits: Limits::new(settings),
             statistics: Statistics::default(),
         }
     }
@@ -65,14 +54,8 @@ impl Prover for Interpolation {
             return Ok(Conclusion::Reached(run));
         }
         loop {
-            if self.interpolants >= PATIENCE
-                && let Some(analysis) = &mut self.limits
-            {
-                let Cone { terms, machine, .. } = context.cone;
-                let bounds = analysis.advance(terms, machine, context.budget).ok_or(Open::Budget)?;
-                machine.facts.extend(bounds.into_iter().map(|bound| bound.formula(terms)));
-                self.statistics += analysis.statistics;
-                (self.limits, self.depth) = (None, 1);
+            if self.limits.guess(context)? {
+                self.depth = 1;
                 self.end_round();
             }
             context.may_unroll()?;
@@ -83,7 +66,7 @@ impl Prover for Interpolation {
                 None => self.round.insert(Round::new(context, self.depth)?),
             };
             match round.advance(context)? {
-                Progress::Grew => self.interpolants += 1,
+                Progress::Grew => self.limits.interpolants += 1,
                 Progress::Ended(conclusion) => return Ok(conclusion),
                 Progress::TooShallow => {
                     // No trace is shorter than this, or the frontiers would have met the target.
@@ -97,6 +80,7 @@ impl Prover for Interpolation {
 
     fn statistics(&self) -> Statistics {
         self.statistics
+            + self.limits.statistics
             + self.first_state.statistics()
             + self.round.as_ref().map(Round::statistics).unwrap_or_default()
     }

@@ -3,15 +3,21 @@
 //! An engine pauses when its budget runs out, and goes on where it was when it is called again.
 
 mod bmc;
+mod ic3;
 mod induction;
 mod interpolation;
+mod limits;
+mod paths;
+mod sequences;
 
 use icpsat_solver::{Answer, Budget, Solver, Statistics, Unknown};
 use icpsat_term::{Model, Term, Terms};
 
 pub(crate) use self::bmc::Bmc;
+pub(crate) use self::ic3::Ic3;
 pub(crate) use self::induction::Induction;
 pub(crate) use self::interpolation::Interpolation;
+pub(crate) use self::sequences::Sequences;
 use crate::cone::Cone;
 use crate::replay::Run;
 use crate::{Open, Settings};
@@ -93,6 +99,12 @@ impl Context<'_> {
     fn slice<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Context<'_>) -> T) -> T {
         let Self { cone, settings, budget, notify } = self;
         budget.slice(ticks, |budget| work(&mut Context { cone, settings, budget, notify }))
+    }
+
+    /// Runs `work`, which cannot be paused, on `ticks` even if fewer are left.
+    fn overdraw<T>(&mut self, ticks: u64, work: impl FnOnce(&mut Context<'_>) -> T) -> T {
+        let Self { cone, settings, budget, notify } = self;
+        budget.overdraw(ticks, |budget| work(&mut Context { cone, settings, budget, notify }))
     }
 
     fn notify(&mut self, notice: Notice) {

@@ -1,4 +1,4 @@
-//! Interval invariants: a range for every latch, confirmed by the solver.
+//! Invariants: a range for every latch, and for some a list of states or an order, confirmed by the solver.
 //!
 //! Terms are visited in the order of their dependencies, with one solver as the store of what is known.
 //! Plain propagation bounds most of them. An `ite` whose condition restricts its branches, such as a
@@ -6,11 +6,12 @@
 //! confirms to be inductive. Windows are small, so the cost grows with the size of the machine alone.
 
 mod components;
+mod discrete;
 mod limits;
 mod window;
 
 use hashbrown::HashSet;
-use icpsat_num::{Interval, Op, Scale, Signedness, Sort};
+use icpsat_num::{Interval, Op, Rank, Scale, Signedness, Sort};
 use icpsat_solver::contract::Relation;
 use icpsat_solver::{Bound, Budget, Options, Solver, Statistics};
 use icpsat_term::{Term, TermMap, TermSet, Terms};
@@ -22,8 +23,19 @@ use crate::machine::{Latch, Machine};
 
 /// The operators in the window of an `ite`: enough for a lookup table.
 const CHOICE_WINDOW: usize = 48;
+/// The operators in the window of a condition.
+const CONDITION_WINDOW: usize = 24;
+/// The operators beyond a loop among whose latches one is looked for that limits it.
+const NEIGHBOURHOOD: usize = 12;
 /// The effort for one component, which cannot be paused.
 const TICKS_PER_COMPONENT: u64 = 100_000_000;
+
+/// A formula that is inductive together with the facts of the latches that `latch` depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct Fact {
+    pub(crate) latch: Term,
+    pub(crate) formula: Term,
+}
 
 /// The analysis of one machine, which can be paused between components.
 #[derive(Default)]
@@ -40,21 +52,22 @@ struct State {
     latches: TermMap<Latch>,
     /// The sorts that some operator reads as signed.
     signed: HashSet<Sort>,
-    /// The terms that something other than a branch of an `ite` uses.
+    /// The terms that something other than a branch of an `ite` or a connective uses.
     exposed: TermSet,
     remaining: std::vec::IntoIter<Vec<Term>>,
-    found: Vec<Bound>,
+    found: Vec<Fact>,
+    /// The facts of each latch that its range does not show.
+    relations: TermMap<Vec<Term>>,
 }
 
 impl RangeAnalysis {
-    /// Bounds on latches that are inductive, or `None` if it has to be called again with a new budget.
-    /// Each is inductive together with those in its own cone.
+    /// The facts that were found, or `None` if it has to be called again with a new budget.
     pub(crate) fn advance(
         &mut self,
         terms: &mut Terms,
         machine: &Machine,
         budget: &mut Budget,
-    ) -> Option<Vec<Bound>> {
+    ) -> Option<Vec<Fact>> {
         let state = self.state.get_or_insert_with(|| State::new(terms, machine));
         while !budget.is_exhausted() {
             let Some(component) = state.remaining.next() else {
@@ -66,6 +79,14 @@ impl RangeAnalysis {
             });
         }
         None
+    }
+
+    /// Whether the facts that were found plainly exclude a formula over latches.
+    pub(crate) fn excludes(&mut self, terms: &mut Terms, formula: Term) -> bool {
+        self.state
+            .as_mut()
+            .and_then(|state| state.range(terms, formula))
+            .is_some_and(|(_, truths)| truths.hi == Rank::ZERO)
     }
 }
 
@@ -81,7 +102,11 @@ impl State {
             if Relation::demanded_view(op, 1) == Some(Signedness::Signed) {
                 signed.insert(terms.sort(operands[0]));
             }
-            exposed.extend(if op == Op::Ite { &[] } else { operands });
+            exposed.extend(match op {
+                Op::Ite => &operands[..1],
+                Op::Not | Op::And => &[],
+                _ => operands,
+            });
         }
         let mut solver_with = |formulas: &[Term]| {
             let mut solver = Solver::new(Options::default());
@@ -96,6 +121,7 @@ impl State {
             exposed,
             remaining: components.into_iter(),
             found: Vec::new(),
+            relations: TermMap::new(),
         }
     }
 
@@ -109,7 +135,10 @@ impl State {
 
     fn window(&mut self, terms: &mut Terms, roots: &[Term], outline: &Outline) -> Window {
         let edge: Vec<_> = outline.edge.iter().map(|&term| (term, self.range(terms, term))).collect();
-        Window::new(terms, roots, &edge)
+        let mut window = Window::new(terms, roots, &edge);
+        let relations = outline.edge.iter().filter_map(|term| self.relations.get(term)).flatten();
+        relations.for_each(|&formula| window.require(terms, formula));
+        window
     }
 
     /// The first values of a latch, on a given scale.
@@ -134,21 +163,36 @@ impl State {
             _ => self.feedback_loop(terms, component, &latches, budget, statistics),
         };
         self.learn(terms, &bounds);
-        self.found.extend(bounds);
+        self.found.extend(
+            bounds.into_iter().map(|bound| Fact { latch: bound.term, formula: bound.formula(terms) }),
+        );
+        component.iter().for_each(|&term| self.refine(terms, term, budget, statistics));
+    }
 
-        for &term in component {
-            let Some((scale, interval)) = self.range(terms, term) else { continue };
-            let is_choice = matches!(terms.application(term), Some((Op::Ite, _))) && scale != Scale::Bool;
-            if is_choice && !interval.is_point() && self.exposed.contains(&term) {
-                let outline = Outline::new(terms, &[term], |_| false, CHOICE_WINDOW);
-                if outline.reconverges {
-                    let mut window = self.window(terms, &[term], &outline);
-                    let bounds = tighten(&mut window, term, scale, interval, budget);
-                    *statistics += window.solver.statistics();
-                    self.learn(terms, &bounds);
-                }
-            }
+    /// Tightens the range of a choice, or settles a condition, where a window may know more than propagation.
+    fn refine(&mut self, terms: &mut Terms, term: Term, budget: &mut Budget, statistics: &mut Statistics) {
+        let Some((scale, interval)) = self.range(terms, term).filter(|(_, interval)| !interval.is_point())
+        else {
+            return;
+        };
+        let spare = match terms.application(term) {
+            _ if !self.exposed.contains(&term) => return,
+            Some((Op::Ite, _)) => CHOICE_WINDOW,
+            Some((Op::And | Op::Eq, _)) => CONDITION_WINDOW,
+            _ => return,
+        };
+        let outline = Outline::new(terms, &[term], |_| false, spare);
+        if outline.reconverges || outline.edge.iter().any(|term| self.relations.contains_key(term)) {
+            let mut window = self.window(terms, &[term], &outline);
+            let bounds = tighten(&mut window, term, scale, interval, budget);
+            *statistics += window.solver.statistics();
+            self.learn(terms, &bounds);
         }
+    }
+
+    fn relate(&mut self, latches: &[Latch], formula: Term) {
+        latches.iter().for_each(|latch| self.relations.entry(latch.current).or_default().push(formula));
+        self.found.push(Fact { latch: latches[0].current, formula });
     }
 
     fn learn(&mut self, terms: &mut Terms, bounds: &[Bound]) {
@@ -173,8 +217,10 @@ impl State {
         statistics: &mut Statistics,
     ) -> Vec<Bound> {
         let nexts: Vec<Term> = latches.iter().map(|latch| latch.next).collect();
-        let in_loop = |term| component.binary_search(&term).is_ok();
-        let outline = Outline::new(terms, &nexts, in_loop, 0);
+        // A flag that is set by `ite(c, 4, 0)` has two values, not five.
+        let is_flag = |term| matches!(terms.application(term), Some((Op::Ite, [_, branches @ ..])) if branches.iter().all(|&branch| terms.value(branch).is_some()));
+        let outline =
+            Outline::new(terms, &nexts, |term| component.binary_search(&term).is_ok() || is_flag(term), 0);
         let mut window = self.window(terms, &nexts, &outline);
         let mut limits = Vec::new();
         for &latch in latches {
@@ -185,8 +231,51 @@ impl State {
                 );
             }
         }
-        let bounds = inductive_bounds(&mut window, limits, budget);
+        let mut bounds = inductive_bounds(&mut window, limits, budget);
+
+        let counts = component
+            .iter()
+            .any(|&term| matches!(terms.application(term), Some((Op::BvAdd | Op::BvSub | Op::BvMul, _))));
+        let sorts = Vec::from_iter(latches.iter().map(|latch| terms.sort(latch.current)));
+        if let (true, &[latch]) = (counts, latches) {
+            bounds.extend(self.limit_by_neighbour(terms, component, latch, &bounds, budget));
+        } else if !counts && sorts != [Sort::Bool] && sorts.iter().all(|sort| sort.format().is_none()) {
+            discrete::few_states(terms, &mut window, latches, budget)
+                .into_iter()
+                .for_each(|formula| self.relate(latches, formula));
+        }
         *statistics += window.solver.statistics();
         bounds
+    }
+
+    /// An upper bound for a counter that has none, from a latch nearby that it never overtakes.
+    fn limit_by_neighbour(
+        &mut self,
+        terms: &mut Terms,
+        component: &[Term],
+        counter: Latch,
+        bounds: &[Bound],
+        budget: &mut Budget,
+    ) -> Option<Bound> {
+        let (sort, in_loop) = (terms.sort(counter.current), |term| component.binary_search(&term).is_ok());
+        (matches!(sort, Sort::BitVec(_)) && !bounds.iter().any(|bound| bound.at_most)).then_some(())?;
+        let nearby = Outline::new(terms, &[counter.next], in_loop, NEIGHBOURHOOD)
+            .edge
+            .into_iter()
+            .filter(|&term| !in_loop(term) && terms.sort(term) == sort);
+        Vec::from_iter(nearby.filter_map(|term| self.latches.get(&term).copied())).into_iter().find_map(
+            |other| {
+                let (scale @ Scale::Integer(view, _), range) = self.range(terms, other.current)? else {
+                    return None;
+                };
+                let bound = End { term: counter.current, scale, is_lower: false }.keeps(range.hi)?;
+                let roots = [counter.next, other.next, other.current];
+                let outline = Outline::new(terms, &roots, in_loop, 2 * NEIGHBOURHOOD);
+                let mut window = self.window(terms, &roots, &outline);
+                let formula = discrete::order(terms, &mut window, Op::BvLe(view), [counter, other], budget)?;
+                self.relate(&[counter], formula);
+                Some(bound)
+            },
+        )
     }
 }

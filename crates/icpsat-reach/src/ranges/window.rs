@@ -5,9 +5,9 @@
 
 use std::collections::VecDeque;
 
-use icpsat_num::{Interval, Rank, Scale};
+use icpsat_num::{Interval, Rank, Scale, Signedness, Value};
 use icpsat_solver::{Answer, Bound, Budget, Options, Solver, Technique};
-use icpsat_term::{Term, TermMap, TermSet, Terms};
+use icpsat_term::{Model, Term, TermMap, TermSet, Terms};
 
 /// The effort for one question, and for each term of the window. An open question counts as refuted.
 const TICKS_PER_QUESTION: u64 = 200_000;
@@ -122,11 +122,43 @@ impl Window {
         let copies: Vec<Term> = roots.iter().map(|&root| terms.import(source, root, &mut images)).collect();
         for value in terms.cone(&copies).into_iter().filter_map(|term| terms.value(term)) {
             landmarks.extend(
-                Scale::of(value.sort(), icpsat_num::Signedness::Unsigned)
-                    .map(|scale| (scale, scale.rank(value))),
+                Scale::of(value.sort(), Signedness::Unsigned).map(|scale| (scale, scale.rank(value))),
             );
         }
         Self { terms, images, solver, landmarks }
+    }
+
+    /// Requires a formula of the machine.
+    pub(super) fn require(&mut self, source: &Terms, formula: Term) {
+        let copy = self.terms.import(source, formula, &mut self.images);
+        self.solver.assert(&mut self.terms, copy);
+    }
+
+    /// The values of some terms of the machine where its formulas hold, or none if they cannot. There is
+    /// no answer if the question is left open.
+    pub(super) fn example(
+        &mut self,
+        source: &Terms,
+        formulas: &[Term],
+        wanted: &[Term],
+        budget: &mut Budget,
+    ) -> Option<Option<Vec<Value>>> {
+        let assumptions = Vec::from_iter(
+            formulas.iter().map(|&formula| self.terms.import(source, formula, &mut self.images)),
+        );
+        Some(
+            self.check(&assumptions, budget)?
+                .map(|model| wanted.iter().map(|term| model.value(&self.terms, self.images[term])).collect()),
+        )
+    }
+
+    fn check(&mut self, assumptions: &[Term], budget: &mut Budget) -> Option<Option<Model>> {
+        let ticks = TICKS_PER_QUESTION + TICKS_PER_TERM * self.images.len() as u64;
+        match budget.slice(ticks, |budget| self.solver.check(&mut self.terms, assumptions, budget)) {
+            Answer::Unsat => Some(None),
+            Answer::Sat(model) => Some(Some(model)),
+            Answer::Unknown(_) => None,
+        }
     }
 
     /// Likely limits for an end, in order: the landmarks of its sort, and for floats zero and their negations.
@@ -159,13 +191,7 @@ impl Window {
             .chain([!claim])
             .filter_map(|bound| Some(Bound { term: *self.images.get(&bound.term)?, ..bound }));
         let assumptions: Vec<Term> = bounds.map(|bound| bound.formula(&mut self.terms)).collect();
-        let ticks = TICKS_PER_QUESTION + TICKS_PER_TERM * self.images.len() as u64;
-        match budget.slice(ticks, |budget| self.solver.check(&mut self.terms, &assumptions, budget)) {
-            Answer::Unsat => None,
-            Answer::Sat(model) => {
-                Some(end.orient(end.scale.rank(&model.value(&self.terms, self.images[&end.term]))))
-            }
-            Answer::Unknown(_) => Some(limit.next()),
-        }
+        let Some(answer) = self.check(&assumptions, budget) else { return Some(limit.next()) };
+        Some(end.orient(end.scale.rank(&answer?.value(&self.terms, self.images[&end.term]))))
     }
 }

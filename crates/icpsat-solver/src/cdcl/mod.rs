@@ -29,7 +29,7 @@ pub(crate) use self::constraints::{ConstraintId, Constraints};
 use self::minimize::Minimization;
 use self::relate::Relations;
 use self::schedule::Schedule;
-pub(crate) use self::search::Outcome;
+pub(crate) use self::search::{Core, Outcome};
 pub(crate) use self::trail::{EventId, Level, Reason, Trail};
 use crate::contract::Relation;
 use crate::lit::{Lit, Var, normalize_clause};

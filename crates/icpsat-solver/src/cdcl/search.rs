@@ -13,11 +13,14 @@ use crate::proof::StepId;
 const TICKS_PER_DECISION: u64 = 60;
 const TICKS_PER_CONFLICT: u64 = 400;
 
+/// Positions of assumptions, each with the weakest literal that would do in its place.
+pub(crate) type Core = Vec<(usize, Lit)>;
+
 pub(crate) enum Outcome {
     /// Every variable is fixed, and the trail is a model.
     Model,
-    /// The assumptions at these positions cannot all hold, as this step proves.
-    Refuted { core: Vec<usize>, step: StepId },
+    /// These assumptions cannot all hold, as this step proves.
+    Refuted { core: Core, step: StepId },
     /// The budget ran out. A further search goes on from here.
     Paused,
 }
@@ -95,9 +98,10 @@ impl Engine {
     fn fail(&mut self, assumption: Lit) -> Outcome {
         let assumed = self.proof.leaf(self.partition, (assumption != Lit::FALSE).then_some(assumption));
         let Nogood { premises, step } = self.analyze_failure(assumption, assumed);
-        let mut core: Vec<usize> =
-            premises.iter().rev().map(|premise| self.level_of(premise).index() - 1).collect();
-        core.push(self.trail.level().index());
+        let mut core = Vec::from_iter(
+            premises.iter().rev().map(|premise| (self.level_of(premise).index() - 1, premise.lit)),
+        );
+        core.push((self.trail.level().index(), assumption));
         self.backtrack(Level::ROOT);
         Outcome::Refuted { core, step }
     }

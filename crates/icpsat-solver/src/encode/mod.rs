@@ -85,6 +85,16 @@ impl Encoder {
             Some((Op::Not, &[inner])) => (false, inner),
             _ => (true, formula),
         };
+        // What has been built on a formula should learn its truth without a search.
+        let known = self
+            .truths
+            .get(&inner)
+            .copied()
+            .into_iter()
+            .chain(self.vars.get(&inner).map(|&var| Lit::holds(var)));
+        Lits::from_iter(known)
+            .into_iter()
+            .for_each(|lit| self.engine.add_clause([if positive { lit } else { !lit }]));
         let operands = terms.operands(inner).to_vec();
         self.encode(terms, &operands, TermMap::new(), None);
         let clause: Lits = match (terms.kind(inner), self.as_bounds(terms, inner)) {
@@ -136,15 +146,27 @@ impl Encoder {
 
     /// What a literal says.
     pub(crate) fn formula(&self, terms: &mut Terms, lit: Lit) -> Term {
-        let term = match self.origins[lit.var()] {
-            _ if lit == Lit::TRUE => return Term::TRUE,
-            _ if lit == Lit::FALSE => return Term::FALSE,
-            Origin::Term(term) => term,
-            Origin::Gate(node) => self.circuits.formula(terms, node),
-        };
+        match (self.bound(lit), self.origins[lit.var()]) {
+            (Some(bound), _) => bound.formula(terms),
+            (None, Origin::Gate(node)) => {
+                let gate = self.circuits.formula(terms, node);
+                if lit.side().is_lower() { gate } else { terms.not(gate) }
+            }
+            (None, Origin::Term(_)) => terms.constant(lit == Lit::TRUE),
+        }
+    }
+
+    /// The bound on a term that a literal is, unless it is a gate or a constant.
+    pub(crate) fn bound(&self, lit: Lit) -> Option<Bound> {
+        let Origin::Term(term) = self.origins[lit.var()] else { return None };
         let at_most = !lit.side().is_lower();
         let limit = if at_most { lit.bound() } else { (!lit).bound() };
-        Bound { term, scale: self.engine.trail.scale(lit.var()), limit, at_most }.formula(terms)
+        (lit.var() != Var::ZERO).then(|| Bound {
+            term,
+            scale: self.engine.trail.scale(lit.var()),
+            limit,
+            at_most,
+        })
     }
 
     /// An estimate of the gates that encoding these terms would add.

@@ -14,11 +14,11 @@ use icpsat_term::{Term, TermSet, Terms};
 use self::race::{Finish, Runner, race};
 use self::replica::Replica;
 use self::turns::{Strategy, Turns};
-use crate::cdcl::Outcome;
+use crate::cdcl::{Core, Outcome};
 use crate::enclosures::Enclosures;
 use crate::encode::{Encoder, Exchange, Style, TICKS_PER_GATE};
 use crate::monotonicity::Monotonicity;
-use crate::{Answer, Budget, LocalSearch, Options, Partition, Statistics, StepId, Technique, Unknown};
+use crate::{Answer, Budget, Lit, LocalSearch, Options, Partition, Statistics, StepId, Technique, Unknown};
 
 /// The cost of preparing local search, for each variable of the search.
 const TICKS_TO_COMPILE: u64 = 300;
@@ -55,8 +55,8 @@ pub(crate) struct Portfolio {
     /// The terms that have been searched for comparisons.
     searched: TermSet,
     query: Option<Query>,
-    /// The engine that refuted the last query, its proof, and the positions of the assumptions used.
-    refutation: Option<(Style, StepId, Vec<usize>)>,
+    /// The engine that refuted the last query, its proof, and the assumptions used.
+    refutation: Option<(Style, StepId, Core)>,
     statistics: Statistics,
 }
 
@@ -282,8 +282,8 @@ impl Portfolio {
         Some(self.loaded(terms, &[term])?.range(terms, term, view))
     }
 
-    /// After a refutation, the positions of the assumptions that it used.
-    pub(crate) fn core(&self) -> &[usize] {
+    /// After a refutation, the positions of the assumptions that it used, and what it needed of each.
+    pub(crate) fn core(&self) -> &[(usize, Lit)] {
         self.refutation.as_ref().map_or(&[], |(_, _, core)| core)
     }
 
