@@ -104,7 +104,15 @@ impl Limit {
             None => {
                 self.leaps += 1;
                 let leap = (tolerance * 64).max(1).saturating_mul(1 << (2 * self.leaps).min(62));
-                Rank(rank.0.saturating_add(leap))
+                // A leap stops at infinity, since only a limit below NaN is one at all.
+                let infinity = self
+                    .end
+                    .scale
+                    .sort()
+                    .format()
+                    .map(|format| format.infinity_rank())
+                    .filter(|&infinity| rank <= infinity);
+                Rank(rank.0.saturating_add(leap)).min(infinity.unwrap_or(extreme))
             }
         }
         .min(extreme);
@@ -140,8 +148,8 @@ pub(super) fn inductive_bounds(
 
     // Lowering one limit only strengthens the premises of the others.
     for index in 0..limits.len() {
-        let Limit { end, next, rank, needed, leaps, .. } = limits[index];
-        if leaps > 0 && rank < end.extreme() {
+        let Limit { end, next, rank, needed, .. } = limits[index];
+        if rank < end.extreme() {
             limits[index].rank = lower(end, &[], needed, rank, |guess| {
                 limits[index].rank = guess;
                 window.excess(&bounds(&limits), next, guess, budget).map(|_| guess.next())

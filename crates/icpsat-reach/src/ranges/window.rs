@@ -161,12 +161,12 @@ impl Window {
         }
     }
 
-    /// Likely limits for an end, in order: the landmarks of its sort, and for floats zero and their negations.
+    /// Likely limits for an end, in order: the finite landmarks of its sort, and for floats zero and their negations.
     pub(super) fn thresholds(&self, end: End) -> Vec<Rank> {
         let of_sort = self.landmarks.iter().filter(|(scale, _)| scale.sort() == end.scale.sort());
         let mut ranks: Vec<Rank> = of_sort.map(|&(scale, rank)| end.scale.rank(&scale.value(rank))).collect();
         if let Scale::Float(format) = end.scale {
-            ranks.retain(|&rank| format.numbers().contains(rank));
+            ranks.retain(|&rank| rank.max(!rank) < format.infinity_rank());
             ranks = ranks.into_iter().chain([Rank::ZERO]).flat_map(|rank| [rank, !rank]).collect();
         }
         ranks.iter_mut().for_each(|rank| *rank = end.orient(*rank));
