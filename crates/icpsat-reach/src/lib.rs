@@ -6,6 +6,7 @@
 mod cone;
 mod engines;
 mod machine;
+mod minimize;
 mod ranges;
 mod replay;
 mod report;

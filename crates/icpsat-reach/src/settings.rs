@@ -60,6 +60,8 @@ pub struct Settings {
     pub without: Vec<Technique>,
     /// Whether reports carry their traces. They are replayed either way.
     pub keep_traces: bool,
+    /// Whether some effort goes into making each invariant small.
+    pub minimize: bool,
 }
 
 impl Default for Settings {
@@ -72,6 +74,7 @@ impl Default for Settings {
             seed: 0,
             without: Vec::new(),
             keep_traces: false,
+            minimize: false,
         }
     }
 }

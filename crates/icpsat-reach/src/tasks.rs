@@ -7,6 +7,7 @@ use crate::cone::{Cone, TICKS_PER_TERM};
 use crate::engines::{
     self, Bmc, Conclusion, Context, Ic3, Induction, Interpolation, Notice, Prover, Sequences,
 };
+use crate::minimize::minimize;
 use crate::ranges::RangeAnalysis;
 use crate::session::{GoalId, Session, lock};
 use crate::simulate::{Simulation, simulate};
@@ -159,8 +160,11 @@ impl GoalTask {
             Err(Open::Budget) => return Ok(Status::Paused),
             Err(open) => return Ok(Status::Retired(goal, open)),
             Ok(Conclusion::Proved { formula, k }) => {
-                let conjuncts: Vec<Term> =
+                let mut conjuncts: Vec<Term> =
                     cone.terms.conjuncts(&[&[formula], &cone.machine.facts[..]].concat());
+                if settings.minimize {
+                    conjuncts = minimize(cone, &conjuncts, k, settings, budget);
+                }
                 let formula = cone.terms.all(&conjuncts);
                 session.close(goal, Verdict::Safe(Invariant { terms: &cone.terms, formula, k }), engine);
             }

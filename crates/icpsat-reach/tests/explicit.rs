@@ -65,6 +65,7 @@ fn engines_agree_with_explicit_search() {
                 jobs,
                 seed,
                 keep_traces: true,
+                minimize: seed % 3 > 0,
                 ..Settings::default()
             };
             let mut judge = Judge { graph: &graph, settings: &settings, counts: [0; 3] };

@@ -2,7 +2,7 @@
 
 use icpsat_num::{Signedness, Value};
 
-use crate::{Functions, Term};
+use crate::{Function, Functions, Term, Terms};
 
 /// A variable of a system, at one step and at the next. Inputs are variables too.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,15 @@ pub struct System {
     pub trans: Term,
     /// The questions.
     pub targets: Vec<Target>,
+}
+
+impl System {
+    /// The uninterpreted functions that its formulas call, oldest first.
+    pub fn functions(&self, terms: &Terms) -> Vec<Function> {
+        let mut roots = vec![self.constraint, self.init, self.trans];
+        roots.extend(self.targets.iter().map(|target| target.condition));
+        terms.functions(&roots)
+    }
 }
 
 /// A run of a system.

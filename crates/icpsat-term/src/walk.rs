@@ -3,7 +3,7 @@
 use icpsat_num::Op;
 use smallvec::SmallVec;
 
-use crate::{Kind, Term, TermMap, TermSet, Terms};
+use crate::{Function, Kind, Term, TermMap, TermSet, Terms};
 
 impl Terms {
     /// The roots and all their subterms, each once, operands first.
@@ -32,6 +32,15 @@ impl Terms {
         let mut cone = self.cone(roots);
         cone.retain(|&term| self.is_variable(term));
         cone
+    }
+
+    /// The uninterpreted functions that are called under the roots, oldest first.
+    pub fn functions(&self, roots: &[Term]) -> Vec<Function> {
+        let called = |term| if let Kind::Call(function) = self.kind(term) { Some(function) } else { None };
+        let mut functions = Vec::from_iter(self.cone(roots).into_iter().filter_map(called));
+        functions.sort_unstable();
+        functions.dedup();
+        functions
     }
 
     /// The formulas with their nested conjunctions spread out, each conjunct once and `true` left out.

@@ -14,6 +14,9 @@ pub enum Error {
     /// The input is refused, with this rendered diagnostic.
     #[error("{}", .0.trim_end())]
     Input(String),
+    /// Evidence does not show what it claims.
+    #[error("error: {0}")]
+    Rejected(String),
     /// The answers could not be written.
     #[error("error: cannot write the answers: {0}")]
     Output(#[source] io::Error),

@@ -23,17 +23,22 @@
 //! # Ok::<(), icpsat::Error>(())
 //! ```
 
+mod check;
+mod convert;
 mod error;
+mod evidence;
 mod formula;
 mod input;
 mod limits;
 mod options;
 mod output;
+mod queries;
 mod run;
 mod script;
 mod stack;
 mod system;
 
+pub use convert::{Conversion, Format};
 pub use error::Error;
 pub use input::{Input, Language};
 pub use limits::{Limits, Reason};

@@ -20,6 +20,10 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// The file for the interpolants.
     pub interpolants: Option<PathBuf>,
+    /// The folder for a certificate or a trace of each decided target.
+    pub evidence: Option<PathBuf>,
+    /// Whether each trace in that folder is also written as VCD.
+    pub vcd: bool,
     /// What is printed, and how.
     pub style: Style,
 }

@@ -58,7 +58,7 @@ impl Run {
             self.console().statistics(statistics);
             done();
         };
-        match self.options.language.map_or_else(|| self.input.language(), Ok)? {
+        match self.language()? {
             Language::SmtLib => self.answer_script(&finish),
             language => self.answer_problem(language, &finish),
         }
@@ -71,6 +71,10 @@ impl Run {
 
     pub(crate) fn console(&self) -> MutexGuard<'_, Console> {
         self.console.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn language(&self) -> Result<Language, Error> {
+        self.options.language.map_or_else(|| self.input.language(), Ok)
     }
 
     /// The refusal of the input.
@@ -104,7 +108,7 @@ impl Run {
         }
     }
 
-    fn read_problem(&self, language: Language, terms: &mut Terms) -> Result<hys::Problem, Error> {
+    pub(crate) fn read_problem(&self, language: Language, terms: &mut Terms) -> Result<hys::Problem, Error> {
         let (source, mut warnings) = (self.input.read()?, Vec::new());
         let problem = match language {
             Language::Hys => hys::read(&source, terms, &mut warnings),
@@ -122,10 +126,13 @@ impl Run {
     }
 
     /// Honours the options about targets, for an input that has none.
-    fn without_targets(&self) -> Result<(), Error> {
+    pub(crate) fn without_targets(&self) -> Result<(), Error> {
         if let Some(name) = self.options.targets.first() {
             let input = self.input.name();
             return Err(Error::Usage(format!("{input} has no target {name:?}: only a system has targets")));
+        }
+        if self.options.evidence.is_some() {
+            self.console().warn(|| "warning: --evidence has no effect: only a system has targets".to_owned());
         }
         // Interpolants of an earlier run must not pass for those of this one.
         self.options.interpolants.iter().try_for_each(|path| InterpolantFile::empty(path))

@@ -15,7 +15,7 @@ mod write;
 use icpsat_num::Signedness;
 use icpsat_term::{System, Term, Terms};
 
-pub use self::write::{Definition, Inexpressible, Writer};
+pub use self::write::{Definition, Inexpressible, Writer, write};
 use crate::Diagnostic;
 
 /// What a file asks.

@@ -82,6 +82,11 @@ pub fn next_token(source: &str, position: usize) -> usize {
     Cursor::new(source, position).start()
 }
 
+/// The text of each token, without the blanks and comments between them.
+pub fn tokens(source: &str) -> impl Iterator<Item = &str> {
+    Token::lexer(source).spanned().map(|(_, span)| &source[span])
+}
+
 /// The next token of a source.
 pub(super) struct Cursor<'a> {
     lexer: Lexer<'a, Token>,

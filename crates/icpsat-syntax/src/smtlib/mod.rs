@@ -42,7 +42,7 @@ mod writer;
 
 pub use command::{Command, Declaration, DeclaredFunction, Expression};
 pub use framer::Framer;
-pub use lexer::next_token;
+pub use lexer::{next_token, tokens};
 pub use model::table_text;
 pub(crate) use reader::Annotation;
 pub use reader::Reader;

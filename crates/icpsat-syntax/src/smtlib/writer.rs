@@ -93,27 +93,42 @@ impl Writer {
         let parameters: HashSet<Term> = parameters.iter().copied().collect();
         let mut lines = String::new();
         for term in terms.cone_until(roots, |term| parameters.contains(&term)) {
-            if let Some(unknown) = Unknown::at(terms, term)
-                && self.declared.insert(unknown)
-            {
-                let arguments =
-                    Vec::from_iter(terms.operands(term).iter().map(|&it| sort_text(terms.sort(it))));
-                let (symbol, result) = (self.symbol(terms, unknown), sort_text(terms.sort(term)));
-                lines += &format!("(declare-fun {symbol} ({}) {result})\n", arguments.join(" "));
-            }
+            lines.extend(Unknown::at(terms, term).map(|unknown| self.declaration(terms, unknown)));
         }
         lines
     }
 
+    /// A `declare-fun` line for a function, unless it has had one.
+    pub fn function_declaration(&mut self, terms: &Terms, function: Function) -> String {
+        self.declaration(terms, Unknown::Function(function))
+    }
+
+    fn declaration(&mut self, terms: &Terms, unknown: Unknown) -> String {
+        if !self.declared.insert(unknown) {
+            return String::new();
+        }
+        let (arguments, result) = match unknown {
+            Unknown::Variable(variable) => (&[][..], terms.sort(variable)),
+            Unknown::Function(it) => (&terms.signature(it).arguments[..], terms.signature(it).result),
+        };
+        let arguments = Vec::from_iter(arguments.iter().copied().map(sort_text)).join(" ");
+        format!("(declare-fun {} ({arguments}) {})\n", self.symbol(terms, unknown), sort_text(result))
+    }
+
     /// A `define-fun` line. The symbol comes from [`Self::fresh_symbol`], and the parameters are variables.
     pub fn definition(&mut self, terms: &Terms, symbol: &str, parameters: &[Term], body: Term) -> String {
-        let sorted = |&it| format!("({} {})", self.variable_symbol(terms, it), sort_text(terms.sort(it)));
-        let parameters = Vec::from_iter(parameters.iter().map(sorted)).join(" ");
+        let parameters = self.parameters(terms, parameters);
         format!(
             "(define-fun {symbol} ({parameters}) {} {})\n",
             sort_text(terms.sort(body)),
             self.term(terms, body)
         )
+    }
+
+    /// Variables with their sorts, as a definition or a quantifier binds them.
+    pub fn parameters(&mut self, terms: &Terms, variables: &[Term]) -> String {
+        let sorted = |&it| format!("({} {})", self.variable_symbol(terms, it), sort_text(terms.sort(it)));
+        Vec::from_iter(variables.iter().map(sorted)).join(" ")
     }
 
     /// A term, on one line.

@@ -1,6 +1,7 @@
 //! Verdicts and their evidence, and how they are printed for people and for programs.
 
 mod console;
+mod exact;
 mod json;
 mod text;
 mod value;
@@ -8,6 +9,7 @@ mod value;
 use icpsat_num::Value;
 
 pub(crate) use console::Console;
+pub(crate) use exact::{exact_text, read_value};
 pub(crate) use value::Column;
 
 use crate::Reason;

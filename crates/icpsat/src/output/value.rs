@@ -15,14 +15,19 @@ impl Column {
         Self { name: terms.name(variable).expect("a variable").to_owned(), signedness }
     }
 
-    /// A value of this variable. Only floats are ever hexadecimal.
+    /// A value of this variable.
     pub(super) fn text(&self, value: &Value, hexadecimal: bool) -> String {
-        match value {
-            Value::Float(float) if hexadecimal && !float.is_nan() && !float.is_infinite() => fields(float),
-            Value::Float(float) => float.to_string(),
-            Value::BitVec(vector) => vector.integer(self.signedness).to_string(),
-            Value::Bool(_) | Value::Mode(_) | Value::Array(_) => value_text(value),
-        }
+        text(value, self.signedness, hexadecimal)
+    }
+}
+
+/// Only floats are ever hexadecimal.
+pub(super) fn text(value: &Value, signedness: Signedness, hexadecimal: bool) -> String {
+    match value {
+        Value::Float(float) if hexadecimal && !float.is_nan() && !float.is_infinite() => fields(float),
+        Value::Float(float) => float.to_string(),
+        Value::BitVec(vector) => vector.integer(signedness).to_string(),
+        Value::Bool(_) | Value::Mode(_) | Value::Array(_) => value_text(value),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Systems: the targets that were asked for are decided, and each is printed as soon as it is known.
 
 mod interpolants;
+mod slice;
 mod targets;
 mod witnesses;
 
@@ -9,8 +10,11 @@ use icpsat_solver::Statistics;
 use icpsat_term::{System, Target, Terms};
 
 pub(crate) use interpolants::InterpolantFile;
+pub(crate) use slice::{Slicer, restrict};
+pub(crate) use targets::select;
 use witnesses::Witnesses;
 
+use crate::evidence::Folder;
 use crate::output::{Finding, Outcome};
 use crate::run::Finish;
 use crate::{Error, Language, Run};
@@ -24,7 +28,7 @@ pub(crate) fn answer(
     finish: Finish<'_>,
 ) -> Result<(), Error> {
     let options = &run.options;
-    let targets = targets::select(&system.targets, &options.targets, &run.input.name())?;
+    let targets = select(&system.targets, &options.targets, &run.input.name())?;
     run.console().expect_verdicts(targets.iter().map(|target| target.name.as_str()));
     let create = |path| InterpolantFile::create(path, &terms, system);
     let in_hys = language == Language::Hys && !options.style.json;
@@ -33,9 +37,15 @@ pub(crate) fn answer(
         finish,
         witnesses: options.style.evidence.then(|| Witnesses::new(&terms, system, in_hys)),
         interpolants: options.interpolants.as_deref().map(create).transpose()?,
+        folder: options
+            .evidence
+            .as_deref()
+            .map(|path| Folder::create(run, path, &terms, system))
+            .transpose()?,
         failure: None,
     };
-    let settings = Settings { keep_traces: options.style.evidence, ..options.settings.clone() };
+    let is_shown = options.style.evidence || options.evidence.is_some();
+    let settings = Settings { keep_traces: is_shown, minimize: is_shown, ..options.settings.clone() };
     let statistics = decide(terms, system, &targets, &settings, &run.limits.budget(), &mut printer)?;
     if let Some(failure) = printer.failure {
         return Err(failure);
@@ -51,6 +61,7 @@ struct Printer<'a> {
     finish: Finish<'a>,
     witnesses: Option<Witnesses>,
     interpolants: Option<InterpolantFile>,
+    folder: Option<Folder<'a>>,
     /// The first failure to write, which ends the run.
     failure: Option<Error>,
 }
@@ -65,7 +76,8 @@ impl Printer<'_> {
         }
     }
 
-    fn print(&self, Report { target, verdict, engine }: Report<'_>) -> Result<(), Error> {
+    fn print(&mut self, Report { target, verdict, engine }: Report<'_>) -> Result<(), Error> {
+        self.folder.iter_mut().try_for_each(|folder| folder.add(target, &verdict))?;
         let outcome = match verdict {
             Verdict::Unsafe { depth, .. } => Outcome::Unsafe { depth },
             Verdict::Safe(_) => Outcome::Safe,

@@ -9,7 +9,7 @@ use crate::Error;
 const SUGGESTIONS: usize = 5;
 
 /// The targets with these names, each once and in the order of the input; without names, all of them.
-pub(super) fn select<'a>(all: &'a [Target], names: &[String], input: &str) -> Result<Vec<&'a Target>, Error> {
+pub(crate) fn select<'a>(all: &'a [Target], names: &[String], input: &str) -> Result<Vec<&'a Target>, Error> {
     let known: HashSet<&String> = all.iter().map(|target| &target.name).collect();
     if let Some(name) = names.iter().find(|name| !known.contains(name)) {
         return Err(Error::Usage(format!("{input} has no target {name:?}: expected {}", closest(all, name))));

@@ -2,14 +2,12 @@
 //!
 //! The engines own the system's terms, so what is needed of them is copied before the search starts.
 
-use std::collections::BTreeSet;
-
 use hashbrown::HashMap;
 use icpsat_num::Signedness;
 use icpsat_reach::{Invariant, Verdict};
 use icpsat_syntax::hys;
 use icpsat_syntax::smtlib::{Writer, table_text};
-use icpsat_term::{Function, Functions, Kind, System, Term, Terms};
+use icpsat_term::{Function, Functions, System, Term, Terms};
 
 use crate::output::{Column, Evidence};
 
@@ -19,21 +17,18 @@ pub(super) struct Witnesses {
     hys_views: Option<HashMap<String, Signedness>>,
     /// A store with the signatures of the functions.
     signatures: Terms,
-    functions: BTreeSet<Function>,
+    functions: Vec<Function>,
 }
 
 impl Witnesses {
     pub(super) fn new(terms: &Terms, system: &System, in_hys: bool) -> Self {
         let columns =
             Vec::from_iter(system.variables.iter().map(|it| Column::new(terms, it.current, it.signedness)));
-        let mut roots = vec![system.constraint, system.init, system.trans];
-        roots.extend(system.targets.iter().map(|target| target.condition));
-        let called = |term| if let Kind::Call(function) = terms.kind(term) { Some(function) } else { None };
         Self {
             hys_views: in_hys.then(|| columns.iter().map(|it| (it.name.clone(), it.signedness)).collect()),
             columns,
             signatures: terms.sibling(),
-            functions: terms.cone(&roots).into_iter().filter_map(called).collect(),
+            functions: system.functions(terms),
         }
     }
 

@@ -1,9 +1,14 @@
 //! The library and the command, as their users meet them.
 
 mod cases;
+mod conversions;
 mod evidence;
+mod folders;
 mod process;
 mod sequences;
+#[path = "../../../icpsat-reach/tests/support/mod.rs"]
+#[allow(dead_code, reason = "the tests of the engines use the rest")]
+mod systems;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

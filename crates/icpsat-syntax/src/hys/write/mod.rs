@@ -3,6 +3,7 @@
 //! A subterm gets a `define` of its own if it occurs twice or its text is long, so the text, and the work
 //! to make it, are linear in the number of subterms.
 
+mod file;
 mod names;
 mod phrase;
 mod spelling;
@@ -12,6 +13,7 @@ use std::fmt;
 use icpsat_num::{Signedness, Sort};
 use icpsat_term::{Kind, Term, TermMap, Terms};
 
+pub use self::file::write;
 use self::names::Names;
 use self::phrase::{Operand, Phrase};
 use super::types::Type;

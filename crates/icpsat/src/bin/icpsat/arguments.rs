@@ -10,6 +10,8 @@ use icpsat::reach::{Engine, Settings};
 use icpsat::solver::Technique;
 use icpsat::{Input, Language, Options, Style};
 
+use crate::subcommands::Subcommand;
+
 /// More threads than any machine has cores, and fewer than a system refuses to start.
 const MAX_JOBS: i64 = 1024;
 
@@ -24,10 +26,14 @@ The exit status is 0 for any verdict, 1 for bad usage or input, and 70 for an in
 /// Solves a floating-point formula, or decides every target of a transition system.
 #[derive(Parser)]
 #[command(name = "icpsat", version, arg_required_else_help = true, after_help = EXAMPLES)]
-#[command(args_override_self = true)]
+#[command(args_override_self = true, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) subcommand: Option<Subcommand>,
+
     /// The input: .hys, .smt2 or .vmt, or - for standard input
-    file: PathBuf,
+    #[arg(required = true)]
+    file: Option<PathBuf>,
 
     /// The language of the input, whatever its extension; smt2 for standard input
     #[arg(long, value_parser = one_of(Language::ALL, Language::name))]
@@ -58,6 +64,12 @@ pub(crate) struct Arguments {
     /// The greatest depth at which a trace is looked for
     #[arg(long, value_name = "N", help_heading = "Systems")]
     max_depth: Option<usize>,
+    /// Write a certificate (NAME.smt2) or a trace (NAME.csv) for each decided target into DIR
+    #[arg(long, value_name = "DIR", help_heading = "Systems")]
+    evidence: Option<PathBuf>,
+    /// Also write each trace as NAME.vcd
+    #[arg(long, requires = "evidence", help_heading = "Systems")]
+    vcd: bool,
     /// Write every interpolant to FILE, as SMT-LIB, or as HYS if it ends in .hys
     #[arg(long, value_name = "FILE", help_heading = "Systems")]
     interpolants: Option<PathBuf>,
@@ -106,13 +118,16 @@ impl Arguments {
             hexadecimal: self.print_hex,
             quiet: self.no_warnings,
         };
-        let Self { file, lang: language, target: targets, timeout, interpolants, .. } = self;
-        (file.into(), Options { language, targets, settings, timeout, interpolants, style })
+        let Self { file, lang: language, target: targets, timeout, interpolants, evidence, vcd, .. } = self;
+        (
+            file.expect("it is required without a subcommand").into(),
+            Options { language, targets, settings, timeout, interpolants, evidence, vcd, style },
+        )
     }
 }
 
 /// A parser of the names of some values.
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+pub(crate) fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     values: [T; N],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
@@ -120,7 +135,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     PossibleValuesParser::new(values.map(name)).map(move |word| named(word).expect("a possible value"))
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or("expected a number of seconds, such as 60 or 0.5")
 }

@@ -1,6 +1,7 @@
 //! The `icpsat` command: arguments, signals and exit statuses around [`icpsat::Run`].
 
 mod arguments;
+mod subcommands;
 
 use std::io::{self, ErrorKind, Write};
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use arguments::Arguments;
 
 /// The status for any verdict, `UNKNOWN` included.
 const ANSWERED: i32 = 0;
-/// The status for bad usage or input.
+/// The status for bad usage or input, and for evidence that fails its check.
 const REFUSED: i32 = 1;
 /// The status for a fault of icpsat: `EX_SOFTWARE` of `sysexits.h`.
 const FAULTY: i32 = 70;
@@ -24,10 +25,13 @@ const GRACE: Duration = Duration::from_millis(100);
 
 fn main() {
     panic::set_hook(Box::new(|panic| exit(Err(Error::Internal(panic.to_string())))));
-    let arguments = Arguments::try_parse().unwrap_or_else(|error| {
+    let mut arguments = Arguments::try_parse().unwrap_or_else(|error| {
         let _ = error.print();
         process::exit(if error.use_stderr() { REFUSED } else { ANSWERED })
     });
+    if let Some(subcommand) = arguments.subcommand.take() {
+        exit(subcommand.execute());
+    }
     let (input, options) = arguments.into_run();
     let run = Arc::new(Run::new(input, options, io::stdout(), io::stderr()));
     watch(&run);

@@ -1,0 +1,83 @@
+//! The subcommands and their arguments. The comments on the fields are their help.
+
+use std::io::{self, BufWriter};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use icpsat::reach::Settings;
+use icpsat::syntax::export::Queries;
+use icpsat::{Conversion, Error, Format, Language, Options, Run, Style};
+
+use crate::arguments::{one_of, seconds};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Subcommand {
+    /// Check a trace or a certificate against its input; exit 1 if it fails
+    Check {
+        #[command(flatten)]
+        source: Source,
+        /// The file that --evidence wrote
+        evidence: PathBuf,
+        /// Wall-clock seconds for solving; evidence that is not confirmed by then fails
+        #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+        timeout: Option<Duration>,
+    },
+    /// Write the input in another format, on standard output
+    Convert {
+        #[command(flatten)]
+        source: Source,
+        /// The format
+        #[arg(long, value_name = "FORMAT", value_parser = one_of(Format::ALL, Format::name))]
+        to: Format,
+        /// The queries of the script
+        #[arg(long, default_value = "both", help_heading = "A system as smt2")]
+        #[arg(value_parser = one_of(Queries::ALL, Queries::name))]
+        queries: Queries,
+        /// The least depth at which it asks for a trace
+        #[arg(long, value_name = "N", default_value_t = 0, help_heading = "A system as smt2")]
+        start_depth: usize,
+        /// The greatest depth, and the greatest k of induction
+        #[arg(long, value_name = "N", default_value_t = 10, help_heading = "A system as smt2")]
+        max_depth: usize,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Source {
+    /// The input: .hys, .smt2 or .vmt, or - for standard input
+    file: PathBuf,
+    /// The language of the input, whatever its extension; smt2 for standard input
+    #[arg(long, value_parser = one_of(Language::ALL, Language::name))]
+    lang: Option<Language>,
+    /// Only this target (repeatable); in VMT, the number of a property
+    #[arg(long, value_name = "NAME")]
+    target: Vec<String>,
+    /// Print no warnings
+    #[arg(short = 'n')]
+    no_warnings: bool,
+}
+
+impl Subcommand {
+    pub(crate) fn execute(self) -> Result<(), Error> {
+        match self {
+            Self::Check { source, evidence, timeout } => {
+                source.into_run(Options { timeout, ..Options::default() }).check(&evidence)
+            }
+            Self::Convert { source, to, queries, start_depth, max_depth } => {
+                let settings = Settings { start_depth, max_depth, ..Settings::default() };
+                let run = source.into_run(Options { settings, ..Options::default() });
+                let conversion = Conversion { format: to, queries, depths: start_depth..=max_depth };
+                run.convert(&conversion, &mut BufWriter::new(io::stdout()))
+            }
+        }
+    }
+}
+
+impl Source {
+    fn into_run(self, options: Options) -> Run {
+        let style = Style { quiet: self.no_warnings, ..Style::default() };
+        let options = Options { language: self.lang, targets: self.target, style, ..options };
+        Run::new(self.file.into(), options, io::stdout(), io::stderr())
+    }
+}

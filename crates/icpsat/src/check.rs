@@ -1,0 +1,102 @@
+//! The check of a piece of evidence against its input.
+
+use std::path::Path;
+
+use icpsat_solver::{Answer, Statistics, solve};
+use icpsat_syntax::hys::Problem;
+use icpsat_term::{System, Terms};
+
+use crate::evidence::certificate::{self, FAILURES};
+use crate::evidence::replay::replay;
+use crate::evidence::trace;
+use crate::formula::confirmed;
+use crate::system::select;
+use crate::{Error, Input, Language, Run, queries};
+
+impl Run {
+    /// Checks a certificate or a trace against the input, and prints what it shows.
+    ///
+    /// Evidence that does not hold, or is not confirmed within the limits, is an [`Error::Rejected`].
+    pub fn check(&self, evidence: &Path) -> Result<(), Error> {
+        let mut terms = Terms::default();
+        let problem = match self.language()? {
+            Language::SmtLib => None,
+            language => Some(self.read_problem(language, &mut terms)?),
+        };
+        let Some(Problem::System(system)) = problem else {
+            return Err(Error::Usage(format!(
+                "{} is no system, so it has no trace or certificate",
+                self.input.name()
+            )));
+        };
+        let checker = Checker { run: self, file: Input::File(evidence.to_owned()), system: &system };
+        let text = checker.file.read()?;
+        let text = text.trim_start_matches('\u{feff}');
+        let finding = if certificate::is_certificate(text) {
+            checker.certificate(&mut terms, text)?
+        } else {
+            checker.trace(&terms, text)?
+        };
+        self.console().respond(format!("VALID {finding}"), false)
+    }
+}
+
+struct Checker<'a> {
+    run: &'a Run,
+    file: Input,
+    system: &'a System,
+}
+
+impl Checker<'_> {
+    fn reject(&self, kind: &str, reason: &str) -> Error {
+        Error::Rejected(format!(
+            "{} is rejected as a {kind} for {}: {reason}",
+            self.file.name(),
+            self.run.input.name()
+        ))
+    }
+
+    /// Refuses evidence about a target that was not asked for.
+    fn expect_target(&self, kind: &str, name: &str) -> Result<(), Error> {
+        let asked = select(&self.system.targets, &self.run.options.targets, &self.run.input.name())?;
+        if asked.iter().any(|target| target.name == name) {
+            return Ok(());
+        }
+        Err(self.reject(kind, &format!("it is about another target, {name:?}")))
+    }
+
+    fn trace(&self, terms: &Terms, text: &str) -> Result<String, Error> {
+        let reject = |reason: String| self.reject("trace", &reason);
+        let (trace, claimed) = trace::read(terms, self.system, text).map_err(reject)?;
+        claimed.iter().try_for_each(|name| self.expect_target("trace", name))?;
+        let names = claimed.map_or_else(|| self.run.options.targets.clone(), |name| vec![name]);
+        let targets = select(&self.system.targets, &names, &self.run.input.name())?;
+        let target = replay(terms, self.system, &trace, &targets).map_err(reject)?;
+        Ok(format!("trace: {:?} is reached at depth {}", target.name, trace.states.len() - 1))
+    }
+
+    fn certificate(&self, terms: &mut Terms, text: &str) -> Result<String, Error> {
+        let reject = |reason: &str| self.reject("certificate", reason);
+        let target = certificate::subject(terms, self.system, text).map_err(|reason| reject(&reason))?;
+        self.expect_target("certificate", &target.name)?;
+        let terms = &mut Terms::default();
+        let queries = queries::read(terms, text, FAILURES.len())
+            .map_err(|diagnostic| Error::Input(diagnostic.render(&self.file.name(), text)))?;
+        assert_eq!(queries.len(), FAILURES.len(), "the script is as it would be written");
+        for (formulas, failure) in queries.iter().zip(FAILURES) {
+            let (options, budget) = (self.run.options.solver(), &mut self.run.limits.budget());
+            let answer = solve(terms, formulas, &options, budget, &mut Statistics::default());
+            match confirmed(answer, terms, formulas)? {
+                Answer::Unsat => {}
+                Answer::Sat(_) => return Err(reject(failure)),
+                Answer::Unknown(unknown) => {
+                    return Err(reject(&format!(
+                        "a query is undecided ({})",
+                        self.run.limits.explain_query(unknown)
+                    )));
+                }
+            }
+        }
+        Ok(format!("certificate: {:?} is never reached", target.name))
+    }
+}

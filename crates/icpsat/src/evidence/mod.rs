@@ -1,0 +1,10 @@
+//! Certificates and traces as files, and their checks. See `docs/evidence.md`.
+
+pub(crate) mod certificate;
+mod folder;
+mod names;
+pub(crate) mod replay;
+pub(crate) mod trace;
+mod vcd;
+
+pub(crate) use folder::Folder;
