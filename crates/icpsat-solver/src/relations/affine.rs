@@ -23,6 +23,8 @@ const MAX_EXPANSIONS: usize = 128;
 /// Only values below this take part, so that no error from underflow can grow past [`LEAST_MARGIN`].
 const HUGE: f64 = 1e100;
 const LEAST_MARGIN: f64 = 1e-200;
+/// What underflow can take from a tangent. It is part of its error, since a later slope may magnify it.
+const UNDERFLOW: f64 = f64::MIN_POSITIVE * HUGE;
 /// The costs of reading an event, and of expanding an operator.
 const TICKS_PER_EVENT: u64 = 5;
 const TICKS_PER_EXPANSION: u64 = 250;
@@ -275,7 +277,7 @@ impl<'a, 'b> Sum<'a, 'b> {
         if let scale @ Scale::Integer(..) = relation.scales()[RESULT] {
             tangent.offset -= self.wrap(scale, &tangent)?;
         }
-        tangent.error += rounding;
+        tangent.error += rounding + UNDERFLOW;
         Some(tangent)
     }
 

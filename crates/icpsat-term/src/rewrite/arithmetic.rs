@@ -21,12 +21,24 @@ impl Rewriter<'_> {
             (BvAdd, &[a, b]) => self.sum_with_difference(a, b).or_else(|| self.sum_with_difference(b, a)),
             (BvSub, &[a, b]) => self.cancelling_difference(a, b),
             (BvXor, &[a, b]) => self.other_operand(BvXor, a, b).or_else(|| self.other_operand(BvXor, b, a)),
+            (BvDiv(_) | BvRem(_), &[a, b]) if a == b => Some(self.division_by_itself(op, a)),
             (BvDiv(Signedness::Unsigned), &[a, b]) => self.quotient_by_power_of_two(a, b),
             (BvRem(Signedness::Unsigned), &[a, b]) => self.remainder_by_power_of_two(a, b),
             (BvLe(Signedness::Unsigned), &[a, b]) => self.order_with_operand(a, b),
             (Eq, &[a, b]) => self.vanishing_difference(a, b),
             _ => None,
         }
+    }
+
+    /// `a / a` and `a % a` have one value for zero, and one for everything else.
+    fn division_by_itself(&mut self, op: Op, a: Term) -> Term {
+        let width = self.terms.sort(a).width();
+        let is_zero = self.with_constant(Op::Eq, a, BitVec::zero(width));
+        let [of_zero, otherwise] = [0u8, 1].map(|value| {
+            let value = self.terms.constant(BitVec::new(width, value));
+            self.make(op, &[value, value])
+        });
+        self.make(Op::Ite, &[is_zero, of_zero, otherwise])
     }
 
     /// The operand beside `known`, if `term` applies the commutative `op` to it.

@@ -4,7 +4,7 @@
 //! been refuted. A query asks for the better half of them. After a refutation it asks for all of them,
 //! since the model in hand is then often the best, and bisection would prove that once for every bit.
 
-use icpsat_num::{Interval, Rank, Scale, Signedness};
+use icpsat_num::{BitVec, Interval, Op, Rank, Scale, Signedness};
 use icpsat_solver::{Answer, Bound, Budget, Unknown};
 use icpsat_term::{Model, Term, Terms};
 
@@ -20,6 +20,36 @@ pub struct Objective {
     pub signedness: Signedness,
     /// Whether greater is better.
     pub maximize: bool,
+}
+
+impl Objective {
+    /// Objectives that have ranks and, taken in turn, order values as this one does.
+    fn narrow_parts(self, terms: &mut Terms) -> Vec<Self> {
+        let sort = terms.sort(self.term);
+        if sort.is_narrow() {
+            return vec![self];
+        }
+        let part = |term, signedness| Self { term, signedness, ..self };
+        let mut parts = Vec::new();
+        let (mut word, mut signedness) = (self.term, self.signedness);
+        if sort.format().is_some() {
+            // As a signed integer, a float's encoding is in order once a negative magnitude is complemented.
+            let (bits, magnitude) = (
+                terms.apply(Op::ToBits, &[word]),
+                BitVec::new(1, 0u8).concat(&BitVec::ones(sort.width() - 1)),
+            );
+            let magnitude = terms.constant(magnitude);
+            let operands =
+                [terms.apply(Op::FpIsNegative, &[word]), terms.apply(Op::BvXor, &[bits, magnitude]), bits];
+            parts.push(Self { term: terms.is_nan(word), maximize: false, ..self });
+            (word, signedness) = (terms.apply(Op::Ite, &operands), Signedness::Signed);
+        }
+        for high in (0..sort.width()).rev().step_by(u64::BITS as usize) {
+            let slice = terms.apply(Op::Extract { high, low: high.saturating_sub(u64::BITS - 1) }, &[word]);
+            parts.push(part(slice, std::mem::replace(&mut signedness, Signedness::Unsigned)));
+        }
+        parts
+    }
 }
 
 /// The end of an optimisation.
@@ -43,10 +73,9 @@ impl Stack {
         budget: &mut Budget,
     ) -> Result<Optimum, Error> {
         let mut settled = assumptions.to_vec();
-        for &objective in objectives {
-            let Some(scale) = Scale::of(terms.sort(objective.term), objective.signedness) else {
-                return Ok(Optimum { model, doubt: Some(Unknown::Incomplete) });
-            };
+        for objective in Vec::from_iter(objectives.iter().flat_map(|objective| objective.narrow_parts(terms)))
+        {
+            let scale = Scale::of(terms.sort(objective.term), objective.signedness).expect("a narrow part");
             let within = |terms: &mut Terms, ranks| {
                 Vec::from_iter(Bound::around(objective.term, scale, ranks).map(|bound| bound.formula(terms)))
             };
