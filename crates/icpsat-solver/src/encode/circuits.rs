@@ -22,7 +22,7 @@ pub(super) struct Circuits {
     network: Network,
     words: TermMap<Box<[Wire]>>,
     lits: IdVec<NodeId, Option<Lit>>,
-    /// The bitwise operators that have both a constraint and a circuit.
+    /// The operators that have both a constraint and a circuit.
     tied: TermSet,
     /// The term and the bit that each input of the network is.
     sources: HashMap<NodeId, (Term, u32)>,
@@ -119,15 +119,25 @@ impl Encoder {
         self.circuits.words.insert(term, word.into());
     }
 
-    /// Gives circuits to the bitwise operators that conflicts have met, so that their bits propagate.
+    /// Gives circuits to the bitwise operators that conflicts have met and to their comparisons, so that
+    /// their bits propagate.
     pub(crate) fn tie_bitwise_operators(&mut self, terms: &mut Terms) {
         let is_active = |(var, origin): (Var, &Origin)| match *origin {
-            Origin::Term(term) if self.engine.brancher.is_active(var) => Some((var, term)),
+            Origin::Term(term)
+                if self.engine.brancher.is_active(var) || self.engine.trail.scale(var) == Scale::Bool =>
+            {
+                Some((var, term))
+            }
             _ => None,
         };
+        let active = Vec::from_iter(self.origins.entries().filter_map(is_active));
         let partition = self.engine.partition;
-        for (var, term) in Vec::from_iter(self.origins.entries().filter_map(is_active)) {
-            if let Some((op @ (Op::BvAnd | Op::BvOr | Op::BvXor), _)) = terms.application(term)
+        for (var, term) in active {
+            let Some((op, operands)) = terms.application(term) else { continue };
+            // A comparison of bits that are known must see them, or it would go through their prefixes.
+            let reads_bits = matches!(op, Op::BvLe(_) | Op::Eq)
+                && operands.iter().any(|operand| self.circuits.tied.contains(operand));
+            if (reads_bits || matches!(op, Op::BvAnd | Op::BvOr | Op::BvXor))
                 && let Some(definition) = self.engine.constraints.definition(var)
                 && self.circuits.tied.insert(term)
             {
