@@ -22,9 +22,10 @@ from pathlib import Path
 import problems
 import report
 import solvers
+from exports import ExportError
 from journal import Journal
-from measure import Limits, execute
-from outcomes import Outcome, Result, interpret
+from measure import Execution, Limits, Usage, execute
+from outcomes import REFUSAL, Outcome, Result, interpret
 from problems import Problem, UsageError
 from solvers import Solver
 
@@ -72,7 +73,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "folders", metavar="FOLDER", type=Path, nargs="+", help="a folder of problems, or a file"
     )
-    option("--solvers", "A,B", names, ",".join(solvers.SOLVERS), "also variants, such as icpsat:--engine=imc")
+    option(
+        "--solvers", "A,B", names, ",".join(solvers.default()), "also variants, such as icpsat:--engine=imc"
+    )
     option("--icpsat", "PATH", Path, in_project("target/release/icpsat"), "the program to measure")
     option(
         "--python", "PATH", Path, in_project(".venv/bin/python"), "the interpreter with peers and matplotlib"
@@ -99,7 +102,10 @@ def measure_all(tasks: Sequence[Task], limits: Limits, cores: Sequence[int], jou
     def measure(solver: Solver, problem: Problem) -> Outcome:
         core = free.get()
         try:
-            return interpret(problem, execute(solver.command(problem), limits, core, cancel))
+            call = solver.call(problem)
+            return interpret(problem, call.translate(execute(call.command, limits, core, cancel)))
+        except ExportError as error:
+            return interpret(problem, Execution(Usage(0, 0, 0), REFUSAL, None, "", str(error)))
         finally:
             free.put(core)
 

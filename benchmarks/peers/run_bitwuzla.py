@@ -3,13 +3,10 @@
 import sys
 
 import bitwuzla
+from bitwuzla_parser import new_parser
 
 *settings, path = sys.argv[1:]
 try:
-    options = bitwuzla.Options()
-    for setting in settings:
-        name, _, value = setting.partition("=")
-        options.set(name, int(value) if value.isdecimal() else value)
-    bitwuzla.Parser(bitwuzla.TermManager(), options).parse(path)
+    new_parser(settings).parse(path)
 except bitwuzla.BitwuzlaException as error:
     sys.exit(str(error))
