@@ -24,6 +24,7 @@ mod theory;
 
 pub use bound::Bound;
 pub use budget::{Budget, Interrupt};
+pub use interpolate::{Request, Strength, interpolate};
 pub use lit::{Lit, Side, Var};
 pub use local_search::LocalSearch;
 pub use options::{Answer, Options, Technique, Unknown};

@@ -1,8 +1,9 @@
 //! Proofs and interpolants of seeded random formulas, checked by resolution and by enumeration.
 
+#[path = "support/parts.rs"]
+mod parts;
 mod support;
 
-use icpsat_num::Sort;
 use icpsat_solver::{Answer, Budget, Lit, Options, Partition, Proof, Solver, Step, StepId};
 use icpsat_term::random::seeds;
 use icpsat_term::{IdVec, Term};
@@ -12,7 +13,7 @@ const PARTITIONS: usize = 3;
 
 struct Refuted {
     instance: Instance,
-    parts: [Term; PARTITIONS],
+    parts: Vec<Term>,
     solver: Solver,
     proof: Proof,
 }
@@ -20,18 +21,7 @@ struct Refuted {
 /// Three parts that each have a model, grown until together they have none. The first is assumed.
 fn refuted(seed: u64) -> Option<Refuted> {
     let mut instance = Instance::new(seed);
-    let count = instance.variables.len();
-    let scopes = [0..count - 1, 0..count, 1..count];
-    let mut parts = [Term::TRUE; PARTITIONS];
-    (0..PARTITIONS).cycle().take(30).find(|&index| {
-        let Instance { terms, variables, generator } = &mut instance;
-        let conjunct = generator.term(terms, &variables[scopes[index].clone()], Sort::Bool, 7);
-        let grown = terms.all(&[parts[index], conjunct]);
-        if instance.is_satisfiable(&[grown]) {
-            parts[index] = grown;
-        }
-        !instance.is_satisfiable(&parts)
-    })?;
+    let parts = instance.contradicting_parts(PARTITIONS)?;
     let mut solver = Solver::new(Options { log_proof: true, ..instance.options() });
     for index in [2, 1] {
         solver.set_partition(Partition(index as u32));
@@ -98,22 +88,11 @@ fn interpolants_form_a_sequence_over_shared_variables() {
     let mut proper = 0;
     for (seed, refuted) in seeds(120).filter_map(|seed| Some((seed, refuted(seed)?))) {
         let Refuted { mut instance, parts, mut solver, proof } = refuted;
-        let mut before = Term::TRUE;
-        for cut in 1..=PARTITIONS {
-            let interpolant = solver.interpolant(&mut instance.terms, &proof, Partition(cut as u32));
-            let (below, above) =
-                (instance.terms.variables(&parts[..cut]), instance.terms.variables(&parts[cut..]));
-            let used = instance.terms.variables(&[interpolant]);
-            assert!(
-                used.iter().all(|variable| below.contains(variable) && above.contains(variable)),
-                "seed {seed}"
-            );
-            let denial = instance.terms.not(interpolant);
-            assert!(!instance.is_satisfiable(&[before, parts[cut - 1], denial]), "seed {seed}, cut {cut}");
-            proper += usize::from(!used.is_empty());
-            before = interpolant;
-        }
-        assert_eq!(before, Term::FALSE, "seed {seed}");
+        let interpolant = |cut| solver.interpolant(&mut instance.terms, &proof, Partition(cut as u32));
+        let mut sequence = Vec::from_iter((1..=PARTITIONS).map(interpolant));
+        assert_eq!(sequence.pop(), Some(Term::FALSE), "seed {seed}");
+        assert!(instance.is_sequence(&parts, &sequence), "seed {seed}");
+        proper += sequence.iter().filter(|&&it| !instance.terms.variables(&[it]).is_empty()).count();
     }
     assert!(proper > 50, "{proper}");
 }

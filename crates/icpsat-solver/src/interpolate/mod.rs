@@ -4,12 +4,26 @@
 //! gives its shared literals, a leaf above gives true, and resolution gives `and` on a shared variable
 //! and `or` on any other. A variable stands for a term of each partition whose leaves have it, so one
 //! that reaches the interpolant is over the common symbols.
+//!
+//! [`interpolate`] starts from these, and spends further searches on making them small.
 
+mod cover;
+mod cut;
+mod diagram;
+mod limits;
 mod nnf;
+mod oracle;
+mod sequence;
+mod shape;
+mod strengthen;
+mod symbols;
+mod vocabulary;
+mod work;
 
 use icpsat_term::{IdVec, Term, Terms};
 
 use self::nnf::{Formulas, Junction, Node};
+pub use self::sequence::{Request, Strength, interpolate};
 use crate::encode::Encoder;
 use crate::lit::{Side, Var};
 use crate::proof::{Partition, Proof, Step, StepId};
@@ -18,11 +32,12 @@ use crate::proof::{Partition, Proof, Step, StepId};
 pub(crate) fn interpolant(terms: &mut Terms, encoder: &mut Encoder, proof: &Proof, cut: Partition) -> Term {
     encoder.engine.statistics.interpolants += 1;
     let mut formulas = Formulas::default();
-    let root = interpolate(proof, cut, &mut formulas);
+    let root = apply_rules(proof, cut, &mut formulas);
+    let root = diagram::compact(&mut formulas, root);
     formulas.term(root, terms, |terms, lit| encoder.formula(terms, lit))
 }
 
-fn interpolate(proof: &Proof, cut: Partition, formulas: &mut Formulas) -> Node {
+fn apply_rules(proof: &Proof, cut: Partition, formulas: &mut Formulas) -> Node {
     let mut is_shared = IdVec::<Var, bool>::default();
     for step in proof.steps.iter() {
         if let Step::Leaf(partition, lits) = step {

@@ -3,7 +3,7 @@
 //! A junction has at least two operands, none of them constant, and at most one bound on each side of
 //! a variable. It is younger than its operands.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use icpsat_num::Op;
 use icpsat_term::{IdVec, Term, Terms, id};
 
@@ -137,6 +137,30 @@ impl Formulas {
         }
     }
 
+    pub(crate) fn gate(&self, id: GateId) -> (Junction, impl Iterator<Item = Node>) {
+        (self.gates[id].junction, self.gates[id].operands())
+    }
+
+    /// The root and all nodes under it, each once, operands first.
+    pub(crate) fn cone(&self, root: Node) -> Vec<Node> {
+        let (mut cone, mut seen, mut visited) = (vec![root], HashSet::new(), 0);
+        while let Some(&node) = cone.get(visited) {
+            visited += 1;
+            if let Node::Gate(id) = node {
+                cone.extend(self.gates[id].operands().filter(|&operand| seen.insert(operand)));
+            }
+        }
+        cone.sort_unstable();
+        cone
+    }
+
+    /// The number of operands in a cone.
+    pub(crate) fn size(&self, cone: &[Node]) -> usize {
+        let operands =
+            |node: &Node| if let Node::Gate(id) = *node { self.gates[id].operands().count() } else { 0 };
+        cone.iter().map(operands).sum()
+    }
+
     /// The formula as a term, given the term of each literal.
     pub(crate) fn term(
         &self,
@@ -145,24 +169,16 @@ impl Formulas {
         mut atom: impl FnMut(&mut Terms, Lit) -> Term,
     ) -> Term {
         let mut images = HashMap::<Node, Term>::new();
-        let mut stack = vec![root];
-        while let Some(&node) = stack.last() {
+        for node in self.cone(root) {
             let image = match node {
-                _ if images.contains_key(&node) => images[&node],
                 Node::Lit(lit) => atom(terms, lit),
                 Node::Gate(id) => {
-                    let gate = &self.gates[id];
-                    let operands: Option<Vec<Term>> =
-                        gate.operands().map(|operand| images.get(&operand).copied()).collect();
-                    let Some(operands) = operands else {
-                        stack.extend(gate.operands());
-                        continue;
-                    };
-                    terms.apply(if gate.junction == Junction::And { Op::And } else { Op::Or }, &operands)
+                    let (junction, operands) = self.gate(id);
+                    let operands = Vec::from_iter(operands.map(|operand| images[&operand]));
+                    terms.apply(if junction == Junction::And { Op::And } else { Op::Or }, &operands)
                 }
             };
             images.insert(node, image);
-            stack.pop();
         }
         images[&root]
     }

@@ -3,7 +3,7 @@
 use icpsat_num::Signedness;
 use icpsat_term::{Function, Term};
 
-use super::Type;
+use super::{Interpolation, Type};
 
 /// A term as the script states it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub enum Command {
         formula: Expression,
         /// The name that `:named` gives to the whole formula, without quotes.
         name: Option<String>,
+        /// The group that `:interpolation-group` puts the whole formula in, without quotes.
+        group: Option<String>,
     },
     /// `declare-const` or `declare-fun`.
     Declare(Declaration),
@@ -64,6 +66,8 @@ pub enum Command {
     GetAssertions,
     /// `get-assignment`.
     GetAssignment,
+    /// `get-interpolant` or `get-interpolants`.
+    Interpolate(Interpolation),
     /// `push`, with its number of levels.
     Push(u32),
     /// `pop`, with its number of levels, which all exist.

@@ -25,6 +25,7 @@ mod bitvec;
 mod command;
 mod float;
 mod framer;
+mod interpolation;
 mod lexer;
 mod literal;
 mod macros;
@@ -42,6 +43,7 @@ mod writer;
 
 pub use command::{Command, Declaration, DeclaredFunction, Expression};
 pub use framer::Framer;
+pub use interpolation::Interpolation;
 pub use lexer::{next_token, tokens};
 pub use model::table_text;
 pub(crate) use reader::Annotation;

@@ -33,6 +33,8 @@ impl<'a> Parser<'a> {
             "get-unsat-assumptions" => Command::GetUnsatAssumptions,
             "get-assertions" => Command::GetAssertions,
             "get-assignment" => Command::GetAssignment,
+            "get-interpolant" => Command::Interpolate(self.interpolant()?),
+            "get-interpolants" => Command::Interpolate(self.interpolants()?),
             "push" => Command::Push(self.level_count(&word, MAX_LEVELS - self.reader.levels.len())?),
             "pop" => Command::Pop(self.level_count(&word, self.reader.levels.len())?),
             "reset" => Command::Reset,
@@ -60,7 +62,7 @@ impl<'a> Parser<'a> {
         Ok(command)
     }
 
-    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(super) fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         self.cursor.open()?;
         let mut items = Vec::new();
         while !self.cursor.eat(Token::Close) {
@@ -83,7 +85,7 @@ impl<'a> Parser<'a> {
         Ok((self.require(operand, &word, sort)?, word))
     }
 
-    fn formula(&mut self) -> Result<Expression> {
+    pub(super) fn formula(&mut self) -> Result<Expression> {
         let sort = Type::Plain(Sort::Bool);
         let (term, word) = self.term_of_sort(sort)?;
         Ok(Expression { term, sort, text: word.text.to_owned() })
@@ -99,12 +101,16 @@ impl<'a> Parser<'a> {
 
     fn assertion(&mut self) -> Result<Command> {
         let formula = self.formula()?;
+        let (name, group) = (self.label(&formula, ":named")?, self.label(&formula, ":interpolation-group")?);
+        Ok(Command::Assert { formula, name, group })
+    }
+
+    /// The symbol that the last annotation with this keyword gives to the whole formula.
+    fn label(&self, formula: &Expression, keyword: &str) -> Result<Option<String>> {
         let source = self.cursor.since(0).text;
         let mut annotations = self.reader.annotations.iter();
-        let naming =
-            annotations.rfind(|it| it.term == formula.term && source[it.keyword.clone()] == *":named");
-        let name = naming.map(|it| Cursor::new(source, it.value.start).symbol("a name")).transpose()?;
-        Ok(Command::Assert { formula, name: name.map(|name| name.text.to_owned()) })
+        let found = annotations.rfind(|it| it.term == formula.term && source[it.keyword.clone()] == *keyword);
+        found.map(|it| Ok(Cursor::new(source, it.value.start).symbol("a name")?.text.to_owned())).transpose()
     }
 
     fn declaration(&mut self, has_arguments: bool) -> Result<Command> {

@@ -45,6 +45,8 @@ pub struct Writer {
     names: Names,
     symbols: HashMap<Unknown, String>,
     declared: HashSet<Unknown>,
+    /// The functions that are written as nested operators, the outermost first.
+    pub(super) heads: HashMap<Function, Vec<String>>,
 }
 
 impl Writer {
@@ -186,6 +188,11 @@ impl Writer {
                 let sorts: SmallVec<[Sort; 4]> =
                     operands.iter().map(|&operand| terms.sort(operand)).collect();
                 return Spelling::of(op, &sorts);
+            }
+            Kind::Call(function) if self.heads.contains_key(&function) => {
+                let heads = &self.heads[&function];
+                let call = Spelling::application(&heads.join(" ("));
+                return Spelling { after: ")".repeat(heads.len()).into(), ..call };
             }
             Kind::Variable(_) => &self.symbols[&Unknown::Variable(term)],
             Kind::Call(function) => &self.symbols[&Unknown::Function(function)],

@@ -3,7 +3,7 @@
 use icpsat_syntax::smtlib::{Expression, string_text, symbol_text};
 use icpsat_term::Model;
 
-use super::{Query, Response, Script, terms_of};
+use super::{Assertion, Query, Response, Script, terms_of};
 use crate::Core;
 
 impl Script {
@@ -40,13 +40,13 @@ impl Script {
     }
 
     pub(super) fn assertions(&self) -> Response {
-        let lines = self.context.assertions.iter().map(|(text, _)| format!("  {text}\n"));
+        let lines = self.context.assertions.iter().map(|it| format!("  {}\n", it.formula.text));
         Response::Text(format!("(\n{})", String::from_iter(lines)))
     }
 
     pub(super) fn unsat_core(&mut self) -> Response {
         self.with_core(|core, assertions, _| {
-            list(core.assertions.iter().filter_map(|&it| assertions[it].1.as_deref()).map(symbol_text))
+            list(core.assertions.iter().filter_map(|&it| assertions[it].name.as_deref()).map(symbol_text))
         })
     }
 
@@ -84,17 +84,14 @@ impl Script {
         }
     }
 
-    fn with_core(
-        &mut self,
-        text: impl FnOnce(&Core, &[(String, Option<String>)], &[Expression]) -> String,
-    ) -> Response {
+    fn with_core(&mut self, text: impl FnOnce(&Core, &[Assertion], &[Expression]) -> String) -> Response {
         let Some(Query::Unsat(assumptions)) = &self.context.last else { return self.missing("core") };
         let core =
             self.context.stack.core(&mut self.terms, &terms_of(assumptions), &mut self.limits.budget());
         Response::Text(text(&core, &self.context.assertions, assumptions))
     }
 
-    fn missing(&self, what: &str) -> Response {
+    pub(super) fn missing(&self, what: &str) -> Response {
         Response::Refused(match &self.context.last {
             Some(query) => format!("there is no {what}: the last answer was `{}`", query.word()),
             None => {
@@ -104,6 +101,6 @@ impl Script {
     }
 }
 
-fn list(items: impl Iterator<Item = String>) -> String {
+pub(super) fn list(items: impl Iterator<Item = String>) -> String {
     format!("({})", Vec::from_iter(items).join(" "))
 }

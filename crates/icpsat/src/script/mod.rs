@@ -5,6 +5,7 @@
 
 mod dialogue;
 mod inspect;
+mod interpolants;
 mod settings;
 
 use icpsat_num::Signedness;
@@ -28,7 +29,7 @@ pub struct Script {
     terms: Terms,
     settings: Settings,
     context: Context,
-    /// The work done before the last reset.
+    /// The work done before the last reset, and for interpolants.
     statistics: Statistics,
 }
 
@@ -36,12 +37,20 @@ pub struct Script {
 #[derive(Default)]
 struct Context {
     stack: Stack,
-    /// The text and the name of each assertion on the stack.
-    assertions: Vec<(String, Option<String>)>,
+    assertions: Vec<Assertion>,
     objectives: Vec<(Expression, Objective)>,
     /// For each level, the numbers of assertions and of objectives before it.
     levels: Vec<(usize, usize)>,
     last: Option<Query>,
+    /// The work that the last query took.
+    ticks: u64,
+}
+
+/// An assertion on the stack, with its `:named` and its `:interpolation-group`.
+struct Assertion {
+    formula: Expression,
+    name: Option<String>,
+    group: Option<String>,
 }
 
 /// The result of a `check-sat`.
@@ -118,7 +127,7 @@ impl Script {
     fn obey(&mut self, command: Command) -> Result<Response, Error> {
         let context = &mut self.context;
         match command {
-            Command::Assert { formula, name } => context.assert(formula, name),
+            Command::Assert { formula, name, group } => context.assert(Assertion { formula, name, group }),
             Command::Minimize(term, signedness) => context.aim(term, signedness, false),
             Command::Maximize(term, signedness) => context.aim(term, signedness, true),
             Command::Push(count) => (0..count).for_each(|_| context.push()),
@@ -137,6 +146,7 @@ impl Script {
             Command::GetAssertions => return Ok(self.assertions()),
             Command::GetUnsatCore => return Ok(self.unsat_core()),
             Command::GetUnsatAssumptions => return Ok(self.unsat_assumptions()),
+            Command::Interpolate(interpolation) => return self.interpolants(&interpolation),
             Command::GetInfo(keyword) => return Ok(self.info(&keyword)),
             Command::GetOption(keyword) => return Ok(self.settings.get(&keyword)),
             Command::SetOption { keyword, value } => return Ok(self.settings.set(&keyword, &value)),
@@ -152,7 +162,7 @@ impl Script {
     }
 
     fn check(&mut self, assumptions: Vec<Expression>) -> Result<Response, Error> {
-        let Self { terms, limits, context: Context { stack, objectives, last, .. }, .. } = self;
+        let Self { terms, limits, context: Context { stack, objectives, last, ticks, .. }, .. } = self;
         stack.reseed(self.settings.seed().unwrap_or(self.options.seed));
         let (assumed, mut budget) = (terms_of(&assumptions), limits.budget());
         let query = match stack.check(terms, &assumed, &mut budget)? {
@@ -168,6 +178,7 @@ impl Script {
             Answer::Unsat => Query::Unsat(assumptions),
             Answer::Unknown(why) => Query::Unknown(limits.explain_query(why), None),
         };
+        *ticks = budget.spent();
         Ok(Response::Text(last.insert(query).word().to_owned()))
     }
 }
@@ -177,9 +188,9 @@ impl Context {
         Self { stack: Stack::new(options.clone()), ..Self::default() }
     }
 
-    fn assert(&mut self, formula: Expression, name: Option<String>) {
-        self.stack.assert(formula.term, name.is_some());
-        self.assertions.push((formula.text, name));
+    fn assert(&mut self, assertion: Assertion) {
+        self.stack.assert(assertion.formula.term, assertion.name.is_some());
+        self.assertions.push(assertion);
         self.last = None;
     }
 

@@ -5,8 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use icpsat_solver::Strength;
+
 use super::Response;
 
+const INTERPOLANT_STRENGTH: &str = ":interpolant-strength";
 const PRINT_SUCCESS: &str = ":print-success";
 const RANDOM_SEED: &str = ":random-seed";
 
@@ -28,10 +31,12 @@ fn kind(keyword: &str) -> Option<Kind> {
         | ":interactive-mode"
         | ":produce-assertions"
         | ":produce-assignments"
+        | ":produce-interpolants"
         | ":produce-models"
         | ":produce-unsat-assumptions"
         | ":produce-unsat-cores" => Kind::Switch,
         RANDOM_SEED | ":verbosity" => Kind::Numeral,
+        INTERPOLANT_STRENGTH => Kind::Only(&["simplest", "strong", "weak"]),
         ":produce-proofs" => Kind::Only(&["false"]),
         ":reproducible-resource-limit" => Kind::Only(&["0"]),
         ":regular-output-channel" => Kind::Only(&["\"stdout\""]),
@@ -75,6 +80,14 @@ impl Settings {
 
     pub(super) fn prints_success(&self) -> bool {
         self.0.get(PRINT_SUCCESS).is_some_and(|value| value == "true")
+    }
+
+    pub(super) fn strength(&self) -> Strength {
+        match self.0.get(INTERPOLANT_STRENGTH).map(String::as_str) {
+            Some("strong") => Strength::Strong,
+            Some("weak") => Strength::Weak,
+            _ => Strength::Simplest,
+        }
     }
 
     /// The seed, if the script has chosen one.
