@@ -107,7 +107,9 @@ impl Vocabulary {
     /// The scale on which a term is bounded. One without it is compared with single values.
     pub(super) fn scale(&self, terms: &Terms, term: Term) -> Option<Scale> {
         let sort = terms.sort(term);
-        Scale::of(sort, self.view).filter(|_| sort.width() > 1 && sort != Sort::Mode)
+        // A difference is mostly near zero, where the unsigned scale has its ends.
+        let view = if terms.kind(term) == Kind::Op(Op::BvSub) { Signedness::Signed } else { self.view };
+        Scale::of(sort, view).filter(|_| sort.width() > 1 && sort != Sort::Mode)
     }
 }
 
