@@ -169,3 +169,57 @@ impl Diagrams {
         path
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use icpsat_num::Rank;
+
+    use super::*;
+    use crate::lit::Var;
+
+    const VARS: u32 = 3;
+    const RANKS: i64 = 5;
+
+    /// The value at the point whose ranks are the digits of `code`.
+    fn holds(formulas: &Formulas, root: Node, code: i64) -> bool {
+        let mut values = HashMap::new();
+        for node in formulas.cone(root) {
+            let value = match node {
+                Node::Lit(lit) => {
+                    let rank = lit.var().0.checked_sub(1).map_or(0, |digit| code / RANKS.pow(digit) % RANKS);
+                    lit.side().orient(Rank(rank)) <= lit.bound()
+                }
+                Node::Gate(gate) => match formulas.gate(gate) {
+                    (Junction::And, mut operands) => operands.all(|operand| values[&operand]),
+                    (Junction::Or, mut operands) => operands.any(|operand| values[&operand]),
+                },
+            };
+            values.insert(node, value);
+        }
+        values[&root]
+    }
+
+    #[test]
+    fn compaction_keeps_the_meaning_and_often_saves() {
+        let mut halved = 0;
+        for seed in 0..200 {
+            let (mut rng, mut formulas) = (fastrand::Rng::with_seed(seed), Formulas::default());
+            let mut pool = Vec::from_iter((0..10).map(|_| {
+                let lit = Lit::new(Var(rng.u32(1..=VARS)).upper(), Rank(rng.i64(0..RANKS - 1)));
+                Node::Lit(if rng.bool() { lit } else { !lit })
+            }));
+            for junction in [Junction::And, Junction::Or].repeat(12) {
+                let operands = [pool[rng.usize(..pool.len())], pool[pool.len() - rng.usize(1..4)]];
+                let node = formulas.join(junction, operands);
+                pool.extend(matches!(node, Node::Gate(_)).then_some(node));
+            }
+            let root = pool[pool.len() - 1];
+            let compacted = compact(&mut formulas, root);
+            let agrees = |code| holds(&formulas, root, code) == holds(&formulas, compacted, code);
+            assert!((0..RANKS.pow(VARS)).all(agrees), "seed {seed}");
+            let [before, after] = [root, compacted].map(|node| formulas.size(&formulas.cone(node)));
+            halved += usize::from(2 * after < before);
+        }
+        assert!(halved > 20, "{halved}");
+    }
+}

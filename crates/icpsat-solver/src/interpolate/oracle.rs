@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use icpsat_term::{Model, Term, TermSet};
 
 use super::work::Work;
-use crate::{Answer, Solver};
+use crate::{Answer, Solver, solve};
 
 /// The models that are remembered.
 const MODELS: usize = 8;
@@ -22,6 +22,7 @@ pub(super) enum Reply {
 }
 
 pub(super) struct Oracle {
+    formula: Term,
     solver: Solver,
     /// The youngest first.
     models: VecDeque<Model>,
@@ -31,7 +32,7 @@ impl Oracle {
     pub(super) fn new(work: &mut Work, conjuncts: &[Term]) -> Self {
         let (mut solver, formula) = (Solver::new(work.request.options.clone()), work.terms.all(conjuncts));
         solver.assert(work.terms, formula);
-        Self { solver, models: VecDeque::new() }
+        Self { formula, solver, models: VecDeque::new() }
     }
 
     /// Adds its work to the statistics.
@@ -56,11 +57,21 @@ impl Oracle {
         if let Some(model) = self.recall(work, assumptions) {
             return Reply::Model(model.clone());
         }
-        let ticks = work.left() / 2;
+        let ticks = work.left() / 4;
         work.budget.spend(TICKS_PER_QUERY);
-        match work.budget.slice(ticks, |budget| self.solver.check(work.terms, assumptions, budget)) {
+        let mut answer =
+            work.budget.slice(ticks, |budget| self.solver.check(work.terms, assumptions, budget));
+        let mut core: TermSet = self.solver.core().iter().copied().collect();
+        if let Answer::Unknown(_) = answer {
+            // On its own, a query is simplified by its assumptions, which often settles it at once.
+            let Work { terms, request, budget, statistics, .. } = work;
+            let formulas = [&[self.formula], assumptions].concat();
+            answer =
+                budget.slice(ticks, |budget| solve(terms, &formulas, request.options, budget, statistics));
+            core.extend(assumptions);
+        }
+        match answer {
             Answer::Unsat => {
-                let mut core: TermSet = self.solver.core().iter().copied().collect();
                 Reply::Refuted(assumptions.iter().copied().filter(|it| core.remove(it)).collect())
             }
             Answer::Sat(model) => {

@@ -21,7 +21,7 @@ const GROWTH: u64 = 4;
 /// The rounds of guessing when there can be no proof.
 const ROUNDS_WITHOUT_PROOF: usize = 2;
 /// The cuts of a sequence that may each take the whole effort. More cuts divide that much among them.
-const FULL_CUTS: u64 = 4;
+const FULL_CUTS: u64 = 8;
 
 /// Which of the many interpolants is wanted. Each implies the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -49,6 +49,7 @@ impl Vocabulary {
         derived.truncate(MAX_SUBTERMS);
         let mut this = Self { flags, words, relations: Vec::new(), atoms, derived, view };
         this.relate(work.terms);
+        this.compare_wide_words(work.terms, &cone);
         for list in
             [&mut this.flags, &mut this.words, &mut this.relations, &mut this.atoms, &mut this.derived]
         {
@@ -66,24 +67,45 @@ impl Vocabulary {
         let mut others = Vec::new();
         for group in groups {
             for (position, &a) in group.iter().enumerate() {
-                let (orders, difference): (&[Op], _) = match terms.sort(a) {
+                let difference = match terms.sort(a) {
                     Sort::BitVec(_) => {
                         others.push(terms.rewrite(Op::Extract { high: 0, low: 0 }, &[a]));
-                        (&[Op::BvLe(self.view)], Some(Op::BvSub))
+                        Some(Op::BvSub)
                     }
-                    Sort::Float(_) => (&[Op::FpLe, Op::FpLt], Some(Op::FpSub(RoundingMode::NearestEven))),
-                    _ => (&[], None),
+                    Sort::Float(_) => Some(Op::FpSub(RoundingMode::NearestEven)),
+                    _ => None,
                 };
                 for &b in &group[..position] {
                     self.relations.push(terms.rewrite(Op::Eq, &[a, b]));
-                    others.extend(
-                        orders.iter().flat_map(|&op| [[a, b], [b, a]].map(|it| terms.rewrite(op, &it))),
-                    );
+                    others.extend(self.comparisons(terms, a, b));
                     self.derived.extend(difference.map(|op| terms.rewrite(op, &[a, b])));
                 }
             }
         }
         self.relations.extend(others);
+    }
+
+    /// Words without a scale cannot be bounded by a search, so they are compared with the input's constants.
+    fn compare_wide_words(&mut self, terms: &mut Terms, cone: &[Term]) {
+        let is_wide = |&it: &Term| !terms.sort(it).is_narrow();
+        let constants = cone.iter().copied().filter(|it| is_wide(it) && terms.value(*it).is_some());
+        let constants = Vec::from_iter(constants.take(MAX_PAIRED));
+        for &word in &self.words {
+            for &constant in &constants {
+                if terms.sort(word) == terms.sort(constant) {
+                    self.relations.extend(self.comparisons(terms, word, constant));
+                }
+            }
+        }
+    }
+
+    fn comparisons(&self, terms: &mut Terms, a: Term, b: Term) -> Vec<Term> {
+        let orders: &[Op] = match terms.sort(a) {
+            Sort::BitVec(_) => &[Op::BvLe(self.view)],
+            Sort::Float(_) => &[Op::FpLe, Op::FpLt],
+            _ => &[],
+        };
+        orders.iter().flat_map(|&op| [[a, b], [b, a]].map(|pair| terms.rewrite(op, &pair))).collect()
     }
 
     /// The orders in which the lists are worth drawing on. None suits all problems.

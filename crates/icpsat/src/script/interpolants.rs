@@ -83,7 +83,9 @@ impl Script {
     /// The interpolants of parts that have been refuted in this many ticks.
     fn between(&mut self, parts: &[Term], refutation_ticks: u64) -> Texts {
         let Self { reader, terms, settings, .. } = self;
-        let options = Options { seed: settings.seed().unwrap_or(self.options.seed), ..self.options.clone() };
+        // Without races, a second request finds the same interpolants, so their strengths can be compared.
+        let seed = settings.seed().unwrap_or(self.options.seed);
+        let options = Options { seed, jobs: 1, ..self.options.clone() };
         let is_expressible = &mut |terms: &mut Terms, formula| {
             !reader.has_declared_sorts() || reader.formula_text(terms, formula).is_some()
         };
