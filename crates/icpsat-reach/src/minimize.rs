@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use icpsat_num::Op;
+use icpsat_num::{Op, Sort};
 use icpsat_solver::{Answer, Budget, Solver};
 use icpsat_term::{Term, TermMap, TermSet, Terms};
 
@@ -39,14 +39,38 @@ pub(crate) fn minimize(
     budget: &mut Budget,
 ) -> Vec<Term> {
     let mut images = TermMap::new();
-    let tidied = Vec::from_iter(conjuncts.iter().map(|&it| cone.terms.simplify(it, &mut images)));
-    let conjuncts = cone.terms.conjuncts(&tidied);
-    budget.overdraw(TICKS, |budget| {
+    let rewritten = Vec::from_iter(conjuncts.iter().map(|&it| cone.terms.simplify(it, &mut images)));
+    let conjuncts = cone.terms.conjuncts(&rewritten);
+    let needed = budget.overdraw(TICKS, |budget| {
         let mut search = Search::new(cone, &conjuncts, k, settings, budget);
         search.gather();
         search.prune();
-        search.needed().into_iter().map(|index| conjuncts[index]).collect()
-    })
+        search.needed()
+    });
+    with_inner_negations(&mut cone.terms, &Vec::from_iter(needed.into_iter().map(|index| conjuncts[index])))
+}
+
+/// The formulas with no `not` around `and`, `or` or `not`. Rewriting leaves many, which are hard to read.
+fn with_inner_negations(terms: &mut Terms, formulas: &[Term]) -> Vec<Term> {
+    // For each formula, its own new form and that of its negation.
+    let mut forms = TermMap::<[Term; 2]>::new();
+    for term in terms.cone(formulas) {
+        let form = match terms.application(term) {
+            Some((Op::Not, &[operand])) => [forms[&operand][1], forms[&operand][0]],
+            Some((op @ (Op::And | Op::Or), operands)) => {
+                let [own, negated] =
+                    [0, 1].map(|side| Vec::from_iter(operands.iter().map(|it| forms[it][side])));
+                match op {
+                    Op::And => [terms.all(&own), terms.any(&negated)],
+                    _ => [terms.any(&own), terms.all(&negated)],
+                }
+            }
+            _ if terms.sort(term) == Sort::Bool => [term, terms.not(term)],
+            _ => continue,
+        };
+        forms.insert(term, form);
+    }
+    formulas.iter().map(|formula| forms[formula][0]).collect()
 }
 
 struct Search<'a> {
