@@ -173,6 +173,7 @@ impl Diagrams {
 #[cfg(test)]
 mod tests {
     use icpsat_num::Rank;
+    use icpsat_term::Id;
 
     use super::*;
     use crate::lit::Var;
@@ -186,7 +187,8 @@ mod tests {
         for node in formulas.cone(root) {
             let value = match node {
                 Node::Lit(lit) => {
-                    let rank = lit.var().0.checked_sub(1).map_or(0, |digit| code / RANKS.pow(digit) % RANKS);
+                    let digit = (lit.var().index() as u32).checked_sub(1);
+                    let rank = digit.map_or(0, |digit| code / RANKS.pow(digit) % RANKS);
                     lit.side().orient(Rank(rank)) <= lit.bound()
                 }
                 Node::Gate(gate) => match formulas.gate(gate) {
@@ -205,7 +207,10 @@ mod tests {
         for seed in 0..200 {
             let (mut rng, mut formulas) = (fastrand::Rng::with_seed(seed), Formulas::default());
             let mut pool = Vec::from_iter((0..10).map(|_| {
-                let lit = Lit::new(Var(rng.u32(1..=VARS)).upper(), Rank(rng.i64(0..RANKS - 1)));
+                let lit = Lit::new(
+                    Var::from_index(rng.u32(1..=VARS) as usize).upper(),
+                    Rank(rng.i64(0..RANKS - 1)),
+                );
                 Node::Lit(if rng.bool() { lit } else { !lit })
             }));
             for junction in [Junction::And, Junction::Or].repeat(12) {
