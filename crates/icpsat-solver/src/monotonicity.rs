@@ -21,6 +21,13 @@ pub(crate) struct Monotonicity {
 }
 
 impl Monotonicity {
+    /// The pairs that have lemmas, in order.
+    pub(crate) fn pairs(&self) -> Vec<(Term, Term)> {
+        let mut pairs = Vec::from_iter(self.related.iter().copied());
+        pairs.sort_unstable();
+        pairs
+    }
+
     /// Valid formulas about the comparisons among these terms.
     pub(crate) fn lemmas(&mut self, terms: &mut Terms, cone: &[Term]) -> Vec<Term> {
         let mut lemmas = Vec::new();

@@ -7,7 +7,8 @@ use std::collections::VecDeque;
 
 use icpsat_term::{Model, Preprocessed, Term, Terms};
 
-use crate::{Answer, Budget, Options, Solver, Statistics, Technique, Unknown};
+use crate::proof::Origin;
+use crate::{Answer, Budget, Options, Refutation, Solver, Statistics, Technique, Unknown};
 
 /// The cost of one step of preprocessing, for each term.
 const TICKS_TO_PREPROCESS: u64 = 100;
@@ -22,10 +23,43 @@ pub fn solve(
     budget: &mut Budget,
     statistics: &mut Statistics,
 ) -> Answer {
+    decide(terms, formulas, options, Solver::new, budget, statistics).0
+}
+
+/// Like [`solve`], and with [`Answer::Unsat`] also gives what its proof is written from.
+pub fn prove(
+    terms: &Terms,
+    formulas: &[Term],
+    options: &Options,
+    budget: &mut Budget,
+    statistics: &mut Statistics,
+) -> (Answer, Option<Refutation>) {
+    let (mut terms, images) = icpsat_check::isolate(terms, formulas);
+    let formulas = Vec::from_iter(formulas.iter().map(|formula| images[formula]));
+    let (mut answer, origin) = decide(&mut terms, &formulas, options, Solver::proving, budget, statistics);
+    if let Answer::Sat(Model { variables, .. }) = &mut answer {
+        *variables =
+            images.iter().filter_map(|(&term, image)| Some((term, variables.remove(image)?))).collect();
+    }
+    (answer, origin.map(|origin| Refutation { terms, origin }))
+}
+
+fn decide(
+    terms: &mut Terms,
+    formulas: &[Term],
+    options: &Options,
+    new_solver: fn(Options) -> Solver,
+    budget: &mut Budget,
+    statistics: &mut Statistics,
+) -> (Answer, Option<Origin>) {
+    let (mut steps, mut origin) = (0, None);
     let preprocessed = Preprocessed::as_far_as(terms, formulas, |size| {
         budget.spend(TICKS_TO_PREPROCESS * size as u64);
-        options.uses(Technique::Preprocessing) && !budget.is_exhausted()
+        let goes_on = options.uses(Technique::Preprocessing) && !budget.is_exhausted();
+        steps += usize::from(goes_on);
+        goes_on
     });
+    let input = terms.count();
     let mut waiting: VecDeque<_> = preprocessed
         .components(terms)
         .into_iter()
@@ -34,7 +68,7 @@ pub fn solve(
     let mut answer = Answer::Sat(Model::default());
     while let Some((component, started)) = waiting.pop_front() {
         let mut solver = started.unwrap_or_else(|| {
-            let (mut solver, formula) = (Solver::new(options.clone()), terms.all(&component.assertions));
+            let (mut solver, formula) = (new_solver(options.clone()), terms.all(&component.assertions));
             solver.assert(terms, formula);
             Box::new(solver)
         });
@@ -50,6 +84,7 @@ pub fn solve(
             (Answer::Sat(_), _) => {}
             (outcome @ Answer::Unknown(Unknown::Incomplete), _) => answer = outcome,
             (outcome, _) => {
+                origin = matches!(outcome, Answer::Unsat).then_some(Origin { steps, input, solver });
                 answer = outcome;
                 break;
             }
@@ -62,5 +97,5 @@ pub fn solve(
     if let Answer::Sat(model) = &mut answer {
         preprocessed.complete(terms, model);
     }
-    answer
+    (answer, origin)
 }

@@ -17,8 +17,8 @@ const TICKS_PER_ASSUMPTION: u64 = 100;
 ///
 /// It takes formulas as they are: rewrite them first, with [`Terms::simplify`].
 pub struct Solver {
-    portfolio: Portfolio,
-    theories: Theories,
+    pub(crate) portfolio: Portfolio,
+    pub(crate) theories: Theories,
     partition: Partition,
     core: Vec<Term>,
 }
@@ -32,6 +32,11 @@ impl Solver {
             partition: Partition::default(),
             core: Vec::new(),
         }
+    }
+
+    /// A solver that logs a proof for a checker, which has no partitions.
+    pub(crate) fn proving(options: Options) -> Self {
+        Self { theories: Theories::new(false), ..Self::new(Options { log_proof: true, ..options }) }
     }
 
     /// Puts what is asserted or assumed from now on in this partition.

@@ -1,5 +1,8 @@
 //! Seeded random formulas with arrays and functions on tiny sorts, against enumeration.
 
+#[path = "support/checked.rs"]
+mod checked;
+
 use fastrand::Rng;
 use icpsat_num::{ArraySort, Format, Op, Sort};
 use icpsat_solver::{Answer, Budget, Options, Partition, Solver, Statistics, Unknown, solve};
@@ -207,5 +210,20 @@ fn rewriting_keeps_every_value() {
             let values = model.values(&terms, &[&pool[..], &rewritten].concat());
             assert!(pool.iter().zip(&rewritten).all(|(a, b)| values[a] == values[b]), "seed {seed}");
         }
+    }
+}
+
+#[test]
+fn proofs_with_arrays_and_functions_are_accepted() {
+    let mut proofs = String::new();
+    for seed in seeds(600) {
+        let (mut instance, mut formulas) = (Instance::new(seed), Vec::new());
+        proofs.extend((0..8).find_map(|_| {
+            formulas.push(instance.formula());
+            checked::checked_proof(&instance.terms, &formulas, &Options::default())
+        }));
+    }
+    for lemma in ["congruent", "read", "agree", "agree-elsewhere", "differ"] {
+        assert!(proofs.contains(&format!("lemma {lemma} ")), "{lemma}");
     }
 }

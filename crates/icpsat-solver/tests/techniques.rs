@@ -1,5 +1,9 @@
 //! One case for each kind of formula on which plain interval propagation does not end. Each must be
-//! decided within a budget of ticks, and must not be once its technique is switched off.
+//! decided within a budget of ticks, and must not be once its technique is switched off. Its proof must
+//! be accepted.
+
+#[path = "support/checked.rs"]
+mod checked;
 
 use icpsat_solver::{Answer, Budget, Options, Statistics, Technique, solve};
 use icpsat_syntax::smtlib::{Command, Reader};
@@ -21,6 +25,7 @@ fn decide(sort: &str, assertions: &[&str], without: &[Technique]) -> Option<bool
         }
     }
     let options = Options { without: without.to_vec(), ..Options::default() };
+    let input = terms.clone();
     match solve(
         &mut terms,
         &formulas,
@@ -29,7 +34,7 @@ fn decide(sort: &str, assertions: &[&str], without: &[Technique]) -> Option<bool
         &mut Statistics::default(),
     ) {
         Answer::Sat(model) => Some(model.satisfies(&terms, &formulas)).filter(|&holds| holds),
-        Answer::Unsat => Some(false),
+        Answer::Unsat => checked::checked_proof(&input, &formulas, &options).map(|_| false),
         Answer::Unknown(_) => None,
     }
 }

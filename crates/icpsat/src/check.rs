@@ -2,19 +2,18 @@
 
 use std::path::Path;
 
-use icpsat_solver::{Answer, Statistics, solve};
+use icpsat_solver::Answer;
 use icpsat_syntax::hys::Problem;
 use icpsat_term::{System, Terms};
 
 use crate::evidence::certificate::{self, FAILURES};
 use crate::evidence::replay::replay;
 use crate::evidence::trace;
-use crate::formula::confirmed;
 use crate::system::select;
-use crate::{Error, Input, Language, Run, queries};
+use crate::{Error, Input, Language, Run, proof, queries};
 
 impl Run {
-    /// Checks a certificate or a trace against the input, and prints what it shows.
+    /// Checks a proof, a certificate or a trace against the input, and prints what it shows.
     ///
     /// Evidence that does not hold, or is not confirmed within the limits, is an [`Error::Rejected`].
     pub fn check(&self, evidence: &Path) -> Result<(), Error> {
@@ -23,12 +22,16 @@ impl Run {
             Language::SmtLib => None,
             language => Some(self.read_problem(language, &mut terms)?),
         };
-        let Some(Problem::System(system)) = problem else {
-            return Err(Error::Usage(format!(
-                "{} is no system, so it has no trace or certificate",
-                self.input.name()
-            )));
+        let formula = match problem {
+            Some(Problem::System(system)) => return self.check_system(evidence, terms, system),
+            Some(Problem::Formula(formula)) => Some((terms, formula.assertions)),
+            None => None,
         };
+        let finding = proof::check(self, evidence, formula)?;
+        self.console().respond(format!("VALID {finding}"), false)
+    }
+
+    fn check_system(&self, evidence: &Path, mut terms: Terms, system: System) -> Result<(), Error> {
         let checker = Checker { run: self, file: Input::File(evidence.to_owned()), system: &system };
         let text = checker.file.read()?;
         let text = text.trim_start_matches('\u{feff}');
@@ -85,8 +88,7 @@ impl Checker<'_> {
         assert_eq!(queries.len(), FAILURES.len(), "the script is as it would be written");
         for (formulas, failure) in queries.iter().zip(FAILURES) {
             let (options, budget) = (self.run.options.solver(), &mut self.run.limits.budget());
-            let answer = solve(terms, formulas, &options, budget, &mut Statistics::default());
-            match confirmed(answer, terms, formulas)? {
+            match proof::solve_checked(terms, formulas, &options, budget)? {
                 Answer::Unsat => {}
                 Answer::Sat(_) => return Err(reject(failure)),
                 Answer::Unknown(unknown) => {

@@ -1,11 +1,11 @@
 //! Single formulas, and the check that stands between every model and the word `sat`.
 
-use icpsat_solver::{Answer, Statistics, solve};
+use icpsat_solver::{Answer, Statistics, prove, solve};
 use icpsat_syntax::hys::Formula;
 use icpsat_term::{Term, Terms};
 
 use crate::output::{Column, Evidence, Finding, Outcome};
-use crate::{Error, Run};
+use crate::{Error, Run, proof};
 
 /// What reports name as the engine of a formula.
 const ENGINE: &str = "solver";
@@ -23,7 +23,12 @@ pub(crate) fn confirmed(answer: Answer, terms: &Terms, formulas: &[Term]) -> Res
 /// Decides a formula and prints its verdict.
 pub(crate) fn answer(run: &Run, terms: &mut Terms, formula: &Formula) -> Result<Statistics, Error> {
     let (mut budget, mut statistics) = (run.limits.budget(), Statistics::default());
-    let answer = solve(terms, &formula.assertions, &run.options.solver(), &mut budget, &mut statistics);
+    let (assertions, options) = (&formula.assertions, &run.options.solver());
+    let (answer, mut refutation) = match run.options.proof {
+        Some(_) => prove(terms, assertions, options, &mut budget, &mut statistics),
+        None => (solve(terms, assertions, options, &mut budget, &mut statistics), None),
+    };
+    refutation.iter_mut().try_for_each(|refutation| proof::save(run, 1, refutation))?;
     let (columns, values);
     let (outcome, evidence) = match confirmed(answer, terms, &formula.assertions)? {
         Answer::Sat(model) if run.options.style.evidence => {

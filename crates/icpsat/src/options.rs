@@ -24,6 +24,8 @@ pub struct Options {
     pub evidence: Option<PathBuf>,
     /// Whether each trace in that folder is also written as VCD.
     pub vcd: bool,
+    /// The file for the proof of an unsatisfiable formula.
+    pub proof: Option<PathBuf>,
     /// What is printed, and how.
     pub style: Style,
 }
@@ -37,6 +39,9 @@ impl Options {
         }
         if self.interpolants.as_ref().is_some_and(|path| input.is_at(path)) {
             return Err(Error::Usage(format!("--interpolants would overwrite the input {}", input.name())));
+        }
+        if self.proof.as_ref().is_some_and(|path| input.is_at(path)) {
+            return Err(Error::Usage(format!("--proof would overwrite the input {}", input.name())));
         }
         Ok(())
     }

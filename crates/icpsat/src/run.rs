@@ -14,7 +14,7 @@ use icpsat_term::Terms;
 use crate::output::Console;
 use crate::script::{answer_file, answer_pipe};
 use crate::system::{self, InterpolantFile};
-use crate::{Error, Input, Language, Limits, Options, Script, formula};
+use crate::{Error, Input, Language, Limits, Options, Script, formula, proof};
 
 /// More warnings would bury the answers, and each takes a pass over the source to find its line.
 const SHOWN_WARNINGS: usize = 20;
@@ -88,6 +88,9 @@ impl Run {
             self.console().warn(|| "warning: --json and -v have no effect on an SMT-LIB script".to_owned());
         }
         let mut script = Script::new(self.options.solver(), self.limits.clone());
+        if self.options.proof.is_some() {
+            script.want_proof();
+        }
         match self.input {
             Input::File(_) => answer_file(self, &mut script)?,
             Input::Standard => answer_pipe(self, &mut script, io::stdin().lock())?,
@@ -100,6 +103,10 @@ impl Run {
         self.console().expect_verdicts(self.options.targets.iter().map(String::as_str));
         let mut terms = Terms::default();
         match self.read_problem(language, &mut terms)? {
+            hys::Problem::System(_) if self.options.proof.is_some() => Err(Error::Usage(format!(
+                "--proof is for a formula or a script, and {} is a system",
+                self.input.name()
+            ))),
             hys::Problem::System(system) => system::answer(self, language, terms, &system, finish),
             hys::Problem::Formula(formula) => {
                 self.without_targets()?;
@@ -134,7 +141,8 @@ impl Run {
         if self.options.evidence.is_some() {
             self.console().warn(|| "warning: --evidence has no effect: only a system has targets".to_owned());
         }
-        // Interpolants of an earlier run must not pass for those of this one.
+        // The files of an earlier run must not pass for those of this one.
+        self.options.proof.iter().try_for_each(|path| proof::prepare(path))?;
         self.options.interpolants.iter().try_for_each(|path| InterpolantFile::empty(path))
     }
 }

@@ -12,9 +12,9 @@ use super::Engine;
 use super::clauses::ClauseId;
 use super::constraints::ConstraintId;
 use super::trail::{EventId, Level, Reason};
-use crate::contract::{Cell, MAX_ARITY};
+use crate::contract::{Cell, MAX_ARITY, RESULT};
 use crate::lit::{Lit, Side};
-use crate::proof::StepId;
+use crate::proof::{Basis, StepId};
 
 /// The cost of reading one literal of a reason.
 const TICKS_PER_PREMISE: u64 = 8;
@@ -39,7 +39,8 @@ impl Engine {
             Reason::Constraint(id) => {
                 self.explain_constraint(id, conclusion, premises);
                 let clause = premises.iter().map(|&premise| !premise).chain(conclusion.map(|(_, lit)| lit));
-                self.proof.leaf(self.constraints.list[id].partition, clause)
+                let constraint = &self.constraints.list[id];
+                self.proof.leaf_by(Basis::Definition(constraint.vars[RESULT]), constraint.partition, clause)
             }
             Reason::Decision => unreachable!("a decision has no explanation"),
         }

@@ -33,7 +33,7 @@ pub(crate) use self::search::{Core, Outcome};
 pub(crate) use self::trail::{EventId, Level, Reason, Trail};
 use crate::contract::Relation;
 use crate::lit::{Lit, Var, normalize_clause};
-use crate::proof::{Partition, ProofLog, StepId};
+use crate::proof::{Basis, Partition, ProofLog, StepId};
 use crate::{Options, Statistics};
 
 pub(crate) struct Engine {
@@ -111,13 +111,13 @@ impl Engine {
     }
 
     /// Requires one of the literals to hold.
-    pub(crate) fn add_clause(&mut self, lits: impl IntoIterator<Item = Lit>) {
+    pub(crate) fn add_clause(&mut self, basis: Basis, lits: impl IntoIterator<Item = Lit>) {
         self.backtrack(Level::ROOT);
         let mut lits = Vec::from_iter(lits);
         if normalize_clause(&mut lits) || lits.iter().any(|&lit| self.trail.is_true(lit)) {
             return;
         }
-        let step = self.proof.leaf(self.partition, lits.iter().copied());
+        let step = self.proof.leaf_by(basis, self.partition, lits.iter().copied());
         lits.sort_by_key(|&lit| self.trail.is_false(lit));
         let id = self.clauses.add(&lits, Header { step, glue: 0, lives: 0 });
         match lits.iter().take(2).filter(|&&lit| !self.trail.is_false(lit)).count() {

@@ -64,9 +64,9 @@ impl Engine {
                 allowance.settle(argument.ticks, succeeded);
                 self.ticks += argument.ticks;
                 *count += u64::from(succeeded);
-                succeeded.then_some((argument.partition?, argument.premises))
+                succeeded.then_some((argument.partition?, argument.premises, argument.outline))
             };
-        let (partition, mut premises) = self
+        let (partition, mut premises, outline) = self
             .constraints
             .held_back
             .iter()
@@ -80,7 +80,8 @@ impl Engine {
         premises.retain(|&lit| self.trail.event_of(lit) != super::EventId::INITIAL);
         premises.sort_unstable();
         premises.dedup_by_key(|lit| lit.side());
-        let step = self.proof.leaf(partition, premises.iter().map(|&premise| !premise));
+        let basis = self.proof.argument(outline);
+        let step = self.proof.leaf_by(basis, partition, premises.iter().map(|&premise| !premise));
         Some(self.analyze_lemma(&premises, step))
     }
 }

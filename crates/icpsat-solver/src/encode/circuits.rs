@@ -5,7 +5,8 @@
 //! bounds share and moves the bounds to values that have the known bits.
 
 use hashbrown::HashMap;
-use icpsat_num::{BitVec, Interval, Op, RoundingMode, Scale, Sort};
+use icpsat_check::format::Line;
+use icpsat_num::{Interval, Op, Scale, Sort};
 use icpsat_term::circuit::{self, Network, Node, NodeId, Wire};
 use icpsat_term::{IdVec, Kind, Term, TermMap, TermSet, Terms};
 use smallvec::SmallVec;
@@ -13,9 +14,13 @@ use smallvec::SmallVec;
 use super::{Encoder, Origin};
 use crate::cdcl::Role;
 use crate::lit::{Lit, Var};
+use crate::proof::Basis;
 
 /// The cost of building a gate, and of making it clauses.
 pub(crate) const TICKS_PER_GATE: u64 = 500;
+
+/// A line of a proof about the bits of a term.
+type Making = (fn(Term) -> Line, Term);
 
 #[derive(Default)]
 pub(super) struct Circuits {
@@ -26,6 +31,8 @@ pub(super) struct Circuits {
     tied: TermSet,
     /// The term and the bit that each input of the network is.
     sources: HashMap<NodeId, (Term, u32)>,
+    /// How the network was built, so that a checker can build it again.
+    pub(super) history: Vec<Making>,
 }
 
 impl Circuits {
@@ -63,7 +70,7 @@ impl Circuits {
             let operands: Vec<Term> = self.network.operands(id).iter().map(read).collect();
             let image = match (self.network.node(id), &operands[..]) {
                 (Node::False, _) => Term::FALSE,
-                (Node::Input, _) => bit(terms, self.sources[&id].0, self.sources[&id].1),
+                (Node::Input, _) => circuit::bit_formula(terms, self.sources[&id].0, self.sources[&id].1),
                 (Node::And, _) => terms.all(&operands),
                 (Node::Choose, _) => terms.apply(Op::Ite, &operands),
                 (Node::Majority, &[a, b, c]) => {
@@ -78,31 +85,11 @@ impl Circuits {
     }
 }
 
-/// The formula that a bit of a term's encoding is set.
-fn bit(terms: &mut Terms, term: Term, index: u32) -> Term {
-    let vector = match terms.sort(term) {
-        Sort::Bool => return term,
-        Sort::Mode => {
-            let modes = RoundingMode::ALL.into_iter().filter(|&mode| mode as u32 >> index & 1 == 1);
-            let cases = Vec::from_iter(modes.map(|mode| {
-                let mode = terms.constant(mode);
-                terms.apply(Op::Eq, &[term, mode])
-            }));
-            return terms.any(&cases);
-        }
-        Sort::Float(_) => terms.apply(Op::ToBits, &[term]),
-        _ => term,
-    };
-    let operands =
-        [terms.apply(Op::Extract { high: index, low: index }, &[vector]), terms.constant(BitVec::ones(1))];
-    terms.apply(Op::Eq, &operands)
-}
-
 impl Encoder {
     /// Gives a term, whose operands are encoded, the word of its circuit. `range` is what is known of it.
     pub(super) fn blast(&mut self, terms: &mut Terms, term: Term, range: Option<(Scale, Interval)>) {
         let mut word = match terms.kind(term) {
-            Kind::Op(op) => self.circuit(terms, op, term),
+            Kind::Op(op) => self.circuit(terms, op, term, Line::Circuit),
             Kind::Constant(value) => circuit::constant(&self.circuits.network, value),
             Kind::Variable(_) | Kind::Call(_) => {
                 self.inputs.push(term);
@@ -114,7 +101,8 @@ impl Encoder {
         }
         if terms.is_variable(term) {
             let valid = circuit::is_valid(&mut self.circuits.network, terms.sort(term), &word);
-            self.require(&[valid]);
+            self.circuits.history.push((Line::Valid, term));
+            self.require(Basis::Gate(valid.node()), &[valid]);
         }
         self.circuits.words.insert(term, word.into());
     }
@@ -150,17 +138,18 @@ impl Encoder {
 
     /// Gives an operator that has an interval a circuit too, or the other way round.
     pub(super) fn tie(&mut self, terms: &mut Terms, term: Term, op: Op) {
-        let computed = self.circuit(terms, op, term);
-        for (&computed, tied) in computed.iter().zip(self.word(terms, term)) {
-            self.require(&[!computed, tied]);
-            self.require(&[computed, !tied]);
+        let computed = self.circuit(terms, op, term, Line::Tie);
+        for (index, (&computed, tied)) in (0..).zip(computed.iter().zip(self.word(terms, term))) {
+            self.require(Basis::Bit(term, index), &[!computed, tied]);
+            self.require(Basis::Bit(term, index), &[computed, !tied]);
         }
     }
 
-    fn circuit(&mut self, terms: &mut Terms, op: Op, term: Term) -> Vec<Wire> {
+    fn circuit(&mut self, terms: &mut Terms, op: Op, term: Term, line: fn(Term) -> Line) -> Vec<Wire> {
         let operands = terms.operands(term).to_vec();
         let sorts: Vec<Sort> = operands.iter().map(|&operand| terms.sort(operand)).collect();
         let words: Vec<Vec<Wire>> = operands.iter().map(|&operand| self.word(terms, operand)).collect();
+        self.circuits.history.push((line, term));
         circuit::blast(
             &mut self.circuits.network,
             op,
@@ -170,6 +159,7 @@ impl Encoder {
     }
 
     fn free_word(&mut self, terms: &Terms, term: Term) -> Vec<Wire> {
+        self.circuits.history.push((Line::Inputs, term));
         let word = self.circuits.network.inputs(terms.sort(term));
         self.circuits.sources.extend((0..).zip(&word).map(|(index, wire)| (wire.node(), (term, index))));
         word
@@ -182,8 +172,9 @@ impl Encoder {
         }
         if !self.circuits.has(term) {
             let word = self.free_word(terms, term);
+            self.circuits.history.push((Line::Link, term));
             for (index, wire) in (0..).zip(&word) {
-                let formula = bit(terms, term, index);
+                let formula = circuit::bit_formula(terms, term, index);
                 let lit = self.truth(terms, formula);
                 *self.circuits.lits.grow_to(wire.node()) = Some(lit);
             }
@@ -199,7 +190,7 @@ impl Encoder {
         // Within one sign the encodings are in order, or in reverse order; across signs the first bit differs.
         for index in (0..word.len()).rev().take_while(|&index| lo[index] == hi[index]) {
             let wire = std::mem::replace(&mut word[index], lo[index]);
-            self.require(&[if lo[index] == Wire::TRUE { wire } else { !wire }]);
+            self.require(Basis::Unstated, &[if lo[index] == Wire::TRUE { wire } else { !wire }]);
         }
     }
 
@@ -209,20 +200,21 @@ impl Encoder {
         let mut seen = hashbrown::HashSet::new();
         while let Some(wire) = stack.pop() {
             let operands = self.circuits.network.operands(wire.node());
+            let basis = Basis::Gate(wire.node());
             match self.circuits.network.node(wire.node()) {
                 _ if !seen.insert(wire) => {}
                 Node::And if wire.is_negated() => {
-                    self.require(&Vec::from_iter(operands.iter().map(|&operand| !operand)))
+                    self.require(basis, &Vec::from_iter(operands.iter().map(|&operand| !operand)))
                 }
                 Node::And => stack.extend(operands),
-                _ => self.require(&[wire]),
+                _ => self.require(basis, &[wire]),
             }
         }
     }
 
-    fn require(&mut self, clause: &[Wire]) {
+    fn require(&mut self, basis: Basis, clause: &[Wire]) {
         let lits = self.wire_lits(clause);
-        self.engine.add_clause(lits);
+        self.engine.add_clause(basis, lits);
     }
 
     /// The literal of a formula that has a circuit.
@@ -268,22 +260,22 @@ impl Encoder {
 
     /// Adds the clauses that make `gate` this function of the operands.
     pub(super) fn define_gate(&mut self, node: Node, gate: Lit, operands: &[Lit]) {
-        let engine = &mut self.engine;
+        let (engine, basis) = (&mut self.engine, Basis::Definition(gate.var()));
         match (node, operands) {
             (Node::And, _) => {
-                operands.iter().for_each(|&operand| engine.add_clause([!gate, operand]));
-                engine.add_clause(operands.iter().map(|&operand| !operand).chain([gate]));
+                operands.iter().for_each(|&operand| engine.add_clause(basis, [!gate, operand]));
+                engine.add_clause(basis, operands.iter().map(|&operand| !operand).chain([gate]));
             }
             (Node::Choose, &[condition, then, otherwise]) => {
                 for (gate, then, otherwise) in [(gate, then, otherwise), (!gate, !then, !otherwise)] {
-                    engine.add_clause([!condition, !then, gate]);
-                    engine.add_clause([condition, !otherwise, gate]);
+                    engine.add_clause(basis, [!condition, !then, gate]);
+                    engine.add_clause(basis, [condition, !otherwise, gate]);
                 }
             }
             (Node::Majority, &[a, b, c]) => {
                 for (x, y) in [(a, b), (a, c), (b, c)] {
-                    engine.add_clause([!x, !y, gate]);
-                    engine.add_clause([x, y, !gate]);
+                    engine.add_clause(basis, [!x, !y, gate]);
+                    engine.add_clause(basis, [x, y, !gate]);
                 }
             }
             (Node::Xor | Node::Xor3, _) => {
@@ -291,11 +283,10 @@ impl Encoder {
                     let others = (0..)
                         .zip(operands)
                         .map(|(index, &lit)| if assignment >> index & 1 == 1 { !lit } else { lit });
-                    engine.add_clause(others.chain([if assignment.count_ones() % 2 == 1 {
-                        gate
-                    } else {
-                        !gate
-                    }]));
+                    engine.add_clause(
+                        basis,
+                        others.chain([if assignment.count_ones() % 2 == 1 { gate } else { !gate }]),
+                    );
                 }
             }
             _ => {}

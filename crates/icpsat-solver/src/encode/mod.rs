@@ -5,6 +5,7 @@
 //! back into a formula.
 
 mod circuits;
+mod describe;
 mod operators;
 mod sharing;
 
@@ -19,6 +20,7 @@ pub(crate) use self::circuits::TICKS_PER_GATE;
 pub(crate) use self::sharing::Exchange;
 use crate::cdcl::{Engine, Role};
 use crate::lit::{Lit, Var};
+use crate::proof::Basis;
 use crate::{Bound, Budget};
 
 /// The cost of encoding one term, and of putting one value in a model.
@@ -92,9 +94,9 @@ impl Encoder {
             .copied()
             .into_iter()
             .chain(self.vars.get(&inner).map(|&var| Lit::holds(var)));
-        Lits::from_iter(known)
-            .into_iter()
-            .for_each(|lit| self.engine.add_clause([if positive { lit } else { !lit }]));
+        Lits::from_iter(known).into_iter().for_each(|lit| {
+            self.engine.add_clause(Basis::Formula(inner), [if positive { lit } else { !lit }])
+        });
         let operands = terms.operands(inner).to_vec();
         self.encode(terms, &operands, TermMap::new(), None);
         let clause: Lits = match (terms.kind(inner), self.as_bounds(terms, inner)) {
@@ -105,12 +107,14 @@ impl Encoder {
                 operands.iter().map(|operand| !self.truths[operand]).collect()
             }
             (_, Some(bounds)) if positive => {
-                return bounds.into_iter().for_each(|lit| self.engine.add_clause([lit]));
+                return bounds
+                    .into_iter()
+                    .for_each(|lit| self.engine.add_clause(Basis::Formula(inner), [lit]));
             }
             (_, Some(bounds)) => bounds.into_iter().map(|lit| !lit).collect(),
             _ => smallvec![self.truth(terms, formula)],
         };
-        self.engine.add_clause(clause);
+        self.engine.add_clause(Basis::Formula(inner), clause);
     }
 
     /// The literal that is true exactly when the formula is.

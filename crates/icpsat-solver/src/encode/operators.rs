@@ -10,6 +10,7 @@ use super::{Encoder, Lits, Origin};
 use crate::cdcl::Role;
 use crate::contract::{MAX_ARITY, RESULT, Relation};
 use crate::lit::{Lit, Var, normalize_clause};
+use crate::proof::Basis;
 
 impl Encoder {
     /// The literal of a formula that needs clauses at most.
@@ -140,8 +141,8 @@ impl Encoder {
         }
         let Some(&first) = self.vars.get(&term) else {
             let (lit, var) = (self.truths[&term], self.fresh(Origin::Term(term), scale, Role::Defined));
-            self.engine.add_clause([!lit, Lit::holds(var)]);
-            self.engine.add_clause([lit, !Lit::holds(var)]);
+            self.engine.add_clause(Basis::Formula(term), [!lit, Lit::holds(var)]);
+            self.engine.add_clause(Basis::Formula(term), [lit, !Lit::holds(var)]);
             self.vars.insert(term, var);
             return var;
         };

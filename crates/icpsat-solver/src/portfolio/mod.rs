@@ -8,6 +8,7 @@ mod race;
 mod replica;
 mod turns;
 
+use icpsat_check::format::Lemma;
 use icpsat_num::{Interval, Scale, Signedness, Sort};
 use icpsat_term::{Term, TermSet, Terms};
 
@@ -52,6 +53,8 @@ pub(crate) struct Portfolio {
     bits: Option<Replica>,
     exchange: Exchange,
     monotonicity: Monotonicity,
+    /// The lemmas about ranges.
+    ranges: Vec<Term>,
     /// The terms that have been searched for comparisons.
     searched: TermSet,
     query: Option<Query>,
@@ -70,6 +73,7 @@ impl Portfolio {
             bits: None,
             exchange: Exchange::default(),
             monotonicity: Monotonicity::default(),
+            ranges: Vec::new(),
             searched: TermSet::new(),
             query: None,
             refutation: None,
@@ -145,7 +149,7 @@ impl Portfolio {
         for (formula, partition) in formulas {
             let cone = terms.cone_until(&[formula], |term| self.searched.contains(&term));
             let mut lemmas = self.monotonicity.lemmas(terms, &cone);
-            lemmas.extend(enclosures.lemmas(terms, &cone));
+            lemmas.extend(enclosures.lemmas(terms, &cone).into_iter().inspect(|&it| self.ranges.push(it)));
             self.assertions.extend(lemmas.into_iter().map(|formula| Assertion {
                 formula,
                 partition,
@@ -291,6 +295,12 @@ impl Portfolio {
     pub(crate) fn refuter(&mut self) -> Option<(&mut Encoder, StepId)> {
         let &(style, step, _) = self.refutation.as_ref()?;
         Some((self.encoder(style)?, step))
+    }
+
+    /// The lemmas that it has added, as a proof states them.
+    pub(crate) fn lemmas(&self) -> impl Iterator<Item = Lemma> {
+        let pairs = self.monotonicity.pairs().into_iter().map(|(f, g)| Lemma::Monotone(f, g));
+        pairs.chain(self.ranges.iter().map(|&formula| Lemma::Range(formula)))
     }
 
     fn encoders(&self) -> impl Iterator<Item = &Encoder> {

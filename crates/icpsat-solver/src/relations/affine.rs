@@ -9,6 +9,7 @@
 
 use std::collections::BTreeMap;
 
+use icpsat_check::format::{Expansion, Slope};
 use icpsat_num::{Interval, Op, Rank, RoundingMode, Scale};
 use icpsat_term::IdVec;
 use smallvec::{SmallVec, smallvec};
@@ -135,6 +136,7 @@ impl<'a, 'b> Sum<'a, 'b> {
     fn refutes(argument: &'a mut Argument<'b>, requirement: Lit, moment: EventId) -> Option<()> {
         argument.restart();
         argument.premises.push(requirement);
+        argument.outline.requirement = Some(requirement.side());
         let mut sum = Self {
             argument,
             moment,
@@ -165,7 +167,7 @@ impl<'a, 'b> Sum<'a, 'b> {
         let (sign, scale) = (if side.is_lower() { -1.0 } else { 1.0 }, self.argument.trail.scale(var));
         if scale != Scale::Bool {
             let extent = self.extent(var)?;
-            self.add_term(sign, extent);
+            self.add_term(sign, 1.0, extent);
             self.add_constant(-sign * real(scale, side.orient(requirement.bound()))?);
             return Some(());
         }
@@ -177,8 +179,9 @@ impl<'a, 'b> Sum<'a, 'b> {
             return None;
         }
         let (left, right) = (self.extent(vars[1])?, self.extent(vars[2])?);
-        self.add_term(-sign, left);
-        self.add_term(sign, right);
+        self.log_expansion(var, &[]);
+        self.add_term(-sign, 1.0, left);
+        self.add_term(sign, 1.0, right);
         self.add_constant(if matches!(op, Op::BvLe(_)) && !holds { 1.0 } else { 0.0 });
         Some(())
     }
@@ -210,12 +213,47 @@ impl<'a, 'b> Sum<'a, 'b> {
         self.additions += 1.0;
     }
 
-    fn add_term(&mut self, coefficient: f64, extent: Extent) {
+    fn add_term(&mut self, factor: f64, slope: f64, extent: Extent) {
+        let coefficient = factor * slope;
         let total = &mut self.open.entry(extent.var).or_insert((0.0, extent)).0;
         let before = std::mem::replace(total, *total + coefficient);
         self.least += extent.least_times(*total) - extent.least_times(before);
         self.size += coefficient.abs() * extent.magnitude();
         self.additions += 1.0;
+        let is_exact = *total - before == coefficient
+            && *total - coefficient == before
+            && (slope.abs() == 1.0
+                || coefficient.abs() > LEAST_MARGIN && factor.mul_add(slope, -coefficient) == 0.0);
+        if !is_exact {
+            self.limit_error(extent);
+        }
+    }
+
+    /// The margin covers the rounding of a coefficient only while its variable stays about this small.
+    fn limit_error(&mut self, extent: Extent) {
+        match self.argument.trail.scale(extent.var) {
+            Scale::Float(format) => {
+                self.limit_size(extent.var, format.nearest_rank(2.0 * extent.magnitude()))
+            }
+            _ => self.argument.premises.extend(extent.bounds()),
+        }
+    }
+
+    /// Notes for a proof the slope of each operand of a result.
+    fn log_expansion(&mut self, result: Var, slopes: &[(f64, Extent)]) {
+        let constraints = self.argument.constraints;
+        let Some(id) = constraints.definition(result).filter(|_| self.argument.is_partitioned) else {
+            return;
+        };
+        let (operands, mut slopes) = (&constraints.vars(id)[1..], slopes.to_vec());
+        // A square has its one operand twice.
+        let arity = if matches!(constraints.relation(id).op(), Op::FpMul(_)) { 2 } else { operands.len() };
+        let slope = |&operand: &Var| {
+            let found = slopes.iter().position(|(_, extent)| extent.var == operand);
+            Slope(operand.into(), found.map_or(0.0, |position| slopes.remove(position).0))
+        };
+        let operands = operands.iter().cycle().take(arity).map(slope).collect();
+        self.argument.outline.expansions.push(Expansion(result.into(), operands));
     }
 
     fn expand(&mut self, coefficient: f64, result: Extent) {
@@ -223,10 +261,11 @@ impl<'a, 'b> Sum<'a, 'b> {
         let premises = self.argument.premises.len();
         match if coefficient == 0.0 { None } else { self.tangent(result) } {
             Some(Tangent { slopes, offset, error }) => {
+                self.log_expansion(result.var, &slopes);
                 self.add_constant(-result.least_times(coefficient));
                 self.add_constant(coefficient * offset);
                 self.add_constant(-coefficient.abs() * error);
-                slopes.into_iter().for_each(|(slope, operand)| self.add_term(coefficient * slope, operand));
+                slopes.into_iter().for_each(|(slope, operand)| self.add_term(coefficient, slope, operand));
             }
             None => {
                 self.argument.premises.truncate(premises);

@@ -6,6 +6,7 @@
 
 use super::Argument;
 use crate::cdcl::{EventId, Reason};
+use crate::contract::RESULT;
 use crate::lit::Side;
 
 /// The longest chain of reasons that is followed.
@@ -23,11 +24,16 @@ pub(crate) fn negative_cycle(argument: &mut Argument<'_>, start: Side) -> Option
     while path.len() < MAX_LENGTH {
         if let Some((weight_before, premises_before)) = path.insert(side, (weight, argument.premises.len())) {
             argument.premises.drain(..premises_before);
+            let edges = &mut argument.outline.edges;
+            edges.drain(..edges.iter().position(|&(_, from)| from == side).unwrap_or(0));
             return (weight < weight_before).then_some(());
         }
         let Reason::Constraint(id) = trail.events[event].reason else { return None };
         argument.admit(id)?;
         argument.ticks += TICKS_PER_EDGE;
+        if argument.is_partitioned {
+            argument.outline.edges.push((argument.constraints.vars(id)[RESULT], side));
+        }
 
         // Of the bounds that the constraint saw, the youngest is the one that made it move.
         let others = argument.constraints.vars(id).iter().filter(|&&var| var != side.var());

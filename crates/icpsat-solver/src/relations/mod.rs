@@ -6,11 +6,13 @@
 mod affine;
 mod cycles;
 mod edges;
+mod outline;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use self::affine::AffineForms;
 pub(crate) use self::cycles::negative_cycle;
+pub(crate) use self::outline::Outline;
 use crate::cdcl::{ConstraintId, Constraints, Trail};
 use crate::lit::{Lit, Var};
 use crate::proof::Partition;
@@ -23,17 +25,27 @@ pub(crate) struct Argument<'a> {
     /// The partition of the constraints that it has used.
     pub(crate) partition: Option<Partition>,
     pub(crate) premises: Vec<Lit>,
+    pub(crate) outline: Outline,
     pub(crate) ticks: u64,
 }
 
 impl<'a> Argument<'a> {
     pub(crate) fn new(trail: &'a Trail, constraints: &'a Constraints, is_partitioned: bool) -> Self {
-        Self { trail, constraints, is_partitioned, partition: None, premises: Vec::new(), ticks: 0 }
+        Self {
+            trail,
+            constraints,
+            is_partitioned,
+            partition: None,
+            premises: Vec::new(),
+            outline: Outline::default(),
+            ticks: 0,
+        }
     }
 
     fn restart(&mut self) {
         self.partition = None;
         self.premises.clear();
+        self.outline.expansions.clear();
     }
 
     /// Notes that a constraint is used, unless its partition forbids that.

@@ -5,6 +5,7 @@
 //! array is, and one settles an equation at an index.
 
 use hashbrown::HashMap;
+use icpsat_check::format::{Lemma, Line};
 use icpsat_num::{Array, Op, Sort, Value};
 use icpsat_term::{Kind, Term, TermMap, TermSet, Terms};
 use smallvec::SmallVec;
@@ -44,6 +45,17 @@ impl Arrays {
         }
     }
 
+    /// The variables that it has made, each with the line of a proof that says what it is.
+    pub(super) fn variables(&self, terms: &Terms) -> impl Iterator<Item = (Term, Line)> {
+        let is_free = |array| terms.application(array).is_none();
+        let elsewhere = self
+            .elements
+            .iter()
+            .filter(move |&(&(array, index), _)| index == Index::Elsewhere && is_free(array));
+        let witnesses = self.witnesses.iter().map(|(&equation, &index)| (index, Line::Witness(equation)));
+        witnesses.chain(elsewhere.map(|(&(array, _), &element)| (element, Line::Elsewhere(array))))
+    }
+
     /// The most indices of this sort that the stores can cover.
     pub(super) fn most_written(&self, sort: Sort) -> usize {
         self.written.get(&sort).map_or(0, TermSet::len)
@@ -54,7 +66,7 @@ impl Arrays {
         let [array, index] = sides(round.terms, read);
         let element = self.element(round.terms, array, Index::At(index));
         let same = round.terms.rewrite(Op::Eq, &[read, element]);
-        if element != read && round.lemmas.add(round.terms, &[read], &[same]) {
+        if element != read && round.lemmas.add(round.terms, Lemma::Read(read), &[read], &[same]) {
             self.settled.insert(read);
         }
     }
@@ -62,8 +74,11 @@ impl Arrays {
     /// Offers the lemma that the sides of an equation agree at an index.
     pub(super) fn instantiate(&mut self, round: &mut Round, equation: Term, index: Index) {
         let clause = [round.terms.not(equation), self.agreement(round.terms, equation, index)];
-        let other = if let Index::At(index) = index { index } else { equation };
-        round.lemmas.add(round.terms, &[equation, other], &clause);
+        let (kind, other) = match index {
+            Index::At(index) => (Lemma::Agree(equation, index), index),
+            Index::Elsewhere => (Lemma::AgreeElsewhere(equation), equation),
+        };
+        round.lemmas.add(round.terms, kind, &[equation, other], &clause);
     }
 
     /// Gives values to the arrays in false equations and in `calls`, from those of the `free` arrays.
@@ -103,7 +118,7 @@ impl Arrays {
                 .or_insert_with(|| terms.variable("", sort.array().expect("an array").index()));
             let agreement = self.agreement(terms, equation, Index::At(witness));
             let clause = [equation, terms.rewrite(Op::Not, &[agreement])];
-            round.lemmas.add(terms, &[equation], &clause);
+            round.lemmas.add(terms, Lemma::Differ(equation), &[equation], &clause);
         }
     }
 

@@ -6,6 +6,7 @@
 //! next search is asked to try them on points of their own.
 
 use hashbrown::HashMap;
+use icpsat_check::format::Lemma;
 use icpsat_num::{Op, UBig, Value};
 use icpsat_term::{Function, Functions, IdVec, Kind, Term, TermMap, TermSet, Terms, id};
 use smallvec::SmallVec;
@@ -123,7 +124,7 @@ fn compare(round: &mut Round, a: Term, b: Term) {
         let same = terms.rewrite(Op::Eq, &pair);
         clause.push(terms.rewrite(Op::Not, &[same]));
     }
-    round.lemmas.add(terms, &[a, b], &clause);
+    round.lemmas.add(terms, Lemma::Congruent(a, b), &[a, b], &clause);
 }
 
 /// Guesses for the second call of each clash an argument that moves it to the next point not in the table.

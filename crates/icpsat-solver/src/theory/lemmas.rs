@@ -3,6 +3,7 @@
 //! An interpolant may mention only what both sides of its cut mention. So when partitions are kept, a lemma
 //! is taken only if the terms that it is about were all asserted in one partition, and goes in that one.
 
+use icpsat_check::format::Lemma;
 use icpsat_num::Op;
 use icpsat_term::{Term, TermMap, TermSet, Terms};
 use smallvec::SmallVec;
@@ -17,6 +18,8 @@ pub(super) struct Lemmas {
     /// The partitions in which each term is asserted, if partitions are kept.
     homes: Option<TermMap<SmallVec<[Partition; 4]>>>,
     taken: TermSet,
+    /// The lemmas that were taken, as a proof states them.
+    pub(super) history: Vec<Lemma>,
     batch: Vec<(Partition, Term)>,
     terms_before_batch: usize,
     found_fault: bool,
@@ -58,11 +61,12 @@ impl Lemmas {
 
     /// Offers the disjunction `clause`, which is built from parts of the terms that it is `about`.
     /// Tells whether every later candidate will satisfy it.
-    pub(super) fn add(&mut self, terms: &mut Terms, about: &[Term], clause: &[Term]) -> bool {
+    pub(super) fn add(&mut self, terms: &mut Terms, kind: Lemma, about: &[Term], clause: &[Term]) -> bool {
         let Some(partition) = self.common_home(terms, about) else { return false };
         let lemma = terms.rewrite(Op::Or, clause);
         if lemma != Term::TRUE && self.taken.insert(lemma) {
             self.batch.push((partition, lemma));
+            self.history.push(kind);
         }
         true
     }

@@ -9,6 +9,7 @@ mod congruence;
 mod flow;
 mod lemmas;
 
+use icpsat_check::format::{Lemma, Line};
 use icpsat_num::{Op, Value};
 use icpsat_term::{Kind, Model, Term, TermMap, TermSet, Terms};
 use smallvec::SmallVec;
@@ -132,6 +133,17 @@ impl Theories {
         let original = |variable| Some((variable, *self.originals.get(&variable)?));
         let mut images = terms.variables(&[root]).into_iter().filter_map(original).collect();
         terms.substitute(root, &mut images)
+    }
+
+    /// The variables that it has made, each with the line of a proof that says what it is.
+    pub(crate) fn variables(&self, terms: &Terms) -> TermMap<Line> {
+        let names = self.originals.iter().map(|(&variable, &term)| (variable, Line::Name(term)));
+        names.chain(self.arrays.variables(terms)).collect()
+    }
+
+    /// The lemmas so far, as a proof states them.
+    pub(crate) fn lemmas(&self) -> &[Lemma] {
+        &self.lemmas.history
     }
 
     /// Makes a model of lowered formulas one of the originals, or finds lemmas that it violates.

@@ -19,6 +19,7 @@
 mod builder;
 mod encoding;
 mod float;
+mod formula;
 mod gates;
 mod network;
 mod size;
@@ -28,6 +29,7 @@ use icpsat_num::{Format, Op, Signedness, Sort};
 
 use builder::Builder;
 pub use encoding::{at_most, constant, decode, is_valid};
+pub use formula::bit_formula;
 pub use gates::Gates;
 pub use network::{Network, Node, NodeId, Wire};
 pub use size::size_estimate;

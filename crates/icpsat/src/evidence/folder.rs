@@ -82,7 +82,9 @@ impl<'a> Folder<'a> {
             let path = self.path.join(name);
             match contents {
                 Some(contents) => {
-                    replace(&path, self.path.join(format!(".{name}.{}", std::process::id())), &contents)
+                    replace(&path, self.path.join(format!(".{name}.{}", std::process::id())), |mut file| {
+                        file.write_all(&contents)
+                    })
                 }
                 None => remove(&path),
             }
@@ -103,9 +105,14 @@ impl<'a> Folder<'a> {
     }
 }
 
-fn replace(path: &Path, temporary: PathBuf, contents: &[u8]) -> io::Result<()> {
+/// Writes a file under another name and then renames it, so that it is whole or absent.
+pub(crate) fn replace(
+    path: &Path,
+    temporary: PathBuf,
+    write: impl FnOnce(File) -> io::Result<()>,
+) -> io::Result<()> {
     remove(&temporary)?;
-    let written = File::create_new(&temporary).and_then(|mut file| file.write_all(contents));
+    let written = File::create_new(&temporary).and_then(write);
     written.and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| drop(fs::remove_file(&temporary)))
 }
 

@@ -7,4 +7,4 @@ pub(crate) mod replay;
 pub(crate) mod trace;
 mod vcd;
 
-pub(crate) use folder::Folder;
+pub(crate) use folder::{Folder, replace};

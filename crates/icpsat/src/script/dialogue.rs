@@ -10,7 +10,7 @@ use icpsat_syntax::Diagnostic;
 use icpsat_syntax::smtlib::{Command, Framer, next_token};
 
 use super::{Script, error_text};
-use crate::{Error, Run};
+use crate::{Error, Run, proof};
 
 /// Answers the run's input as a whole.
 pub(crate) fn answer_file(run: &Run, script: &mut Script) -> Result<(), Error> {
@@ -97,7 +97,11 @@ impl<'a> Dialogue<'a> {
                 .console()
                 .warn(|| format!("warning: {place}: the command {name:?} is unknown, and is skipped"));
         }
-        match self.script.execute(command)? {
+        let outcome = self.script.execute(command)?;
+        if let Some((query, mut refutation)) = self.script.prover.found.take() {
+            proof::save(self.run, query, &mut refutation)?;
+        }
+        match outcome {
             Ok(None) => Ok(()),
             Ok(Some(response)) => self.run.console().respond(response, is_query),
             Err(message) => self.complain(source, next_token(source, start), &message),

@@ -6,6 +6,7 @@
 mod dialogue;
 mod inspect;
 mod interpolants;
+mod proof;
 mod settings;
 
 use icpsat_num::Signedness;
@@ -15,6 +16,7 @@ use icpsat_syntax::smtlib::{Command, Expression, Reader, string_text};
 use icpsat_term::{Model, Term, Terms};
 
 pub(crate) use dialogue::{answer_file, answer_pipe};
+use proof::Prover;
 use settings::Settings;
 
 use crate::{Error, Limits, Objective, Optimum, Reason, Stack};
@@ -29,6 +31,7 @@ pub struct Script {
     terms: Terms,
     settings: Settings,
     context: Context,
+    prover: Prover,
     /// The work done before the last reset, and for interpolants.
     statistics: Statistics,
 }
@@ -81,6 +84,7 @@ impl Script {
             reader: Reader::default(),
             terms: Terms::default(),
             settings: Settings::default(),
+            prover: Prover::default(),
             statistics: Statistics::default(),
         }
     }
@@ -165,7 +169,7 @@ impl Script {
         let Self { terms, limits, context: Context { stack, objectives, last, ticks, .. }, .. } = self;
         stack.reseed(self.settings.seed().unwrap_or(self.options.seed));
         let (assumed, mut budget) = (terms_of(&assumptions), limits.budget());
-        let query = match stack.check(terms, &assumed, &mut budget)? {
+        let query = match self.prover.check(stack, terms, &assumed, &mut budget)? {
             Answer::Sat(model) => {
                 let objectives = Vec::from_iter(objectives.iter().map(|&(_, objective)| objective));
                 match stack.optimize(terms, &assumed, &objectives, model, &mut budget)? {

@@ -6,7 +6,7 @@
 mod incremental;
 mod optimize;
 
-use icpsat_solver::{Answer, Budget, Options, Statistics, Unknown, solve};
+use icpsat_solver::{Answer, Budget, Options, Refutation, Statistics, Unknown, prove, solve};
 use icpsat_term::{Term, TermSet, Terms};
 
 use incremental::Incremental;
@@ -92,6 +92,18 @@ impl Stack {
         confirmed(solve(terms, &formulas, &self.options, budget, &mut self.statistics), terms, &formulas)
     }
 
+    /// Like [`Self::check`], but always on its own, and with what the proof of [`Answer::Unsat`] needs.
+    pub fn prove(
+        &mut self,
+        terms: &Terms,
+        assumptions: &[Term],
+        budget: &mut Budget,
+    ) -> Result<(Answer, Option<Refutation>), Error> {
+        let formulas = self.formulas(assumptions);
+        let (answer, refutation) = prove(terms, &formulas, &self.options, budget, &mut self.statistics);
+        Ok((confirmed(answer, terms, &formulas)?, refutation))
+    }
+
     /// After [`Answer::Unsat`] for these assumptions, a part of the query that is unsatisfiable already.
     ///
     /// It need not be minimal. It may take another search, and is the whole query if that one fails.
@@ -114,7 +126,7 @@ impl Stack {
         self.statistics + self.incremental.as_ref().map(Incremental::statistics).unwrap_or_default()
     }
 
-    fn formulas(&self, assumptions: &[Term]) -> Vec<Term> {
+    pub(crate) fn formulas(&self, assumptions: &[Term]) -> Vec<Term> {
         self.assertions.iter().map(|assertion| assertion.formula).chain(assumptions.iter().copied()).collect()
     }
 

@@ -5,6 +5,7 @@ mod conversions;
 mod evidence;
 mod folders;
 mod process;
+mod proofs;
 mod sequences;
 #[path = "../../../icpsat-reach/tests/support/mod.rs"]
 #[allow(dead_code, reason = "the tests of the engines use the rest")]

@@ -77,6 +77,9 @@ pub(crate) struct Arguments {
     /// Also print the model, trace or invariant; twice, progress by depth on standard error
     #[arg(short, long, action = ArgAction::Count, help_heading = "Output")]
     verbose: u8,
+    /// Write the proof of an unsatisfiable formula to FILE; in a script, of the first such query
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    proof: Option<PathBuf>,
     /// Print one JSON object a line for each target
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -118,10 +121,12 @@ impl Arguments {
             hexadecimal: self.print_hex,
             quiet: self.no_warnings,
         };
-        let Self { file, lang: language, target: targets, timeout, interpolants, evidence, vcd, .. } = self;
+        let Self {
+            file, lang: language, target: targets, timeout, interpolants, evidence, vcd, proof, ..
+        } = self;
         (
             file.expect("it is required without a subcommand").into(),
-            Options { language, targets, settings, timeout, interpolants, evidence, vcd, style },
+            Options { language, targets, settings, timeout, interpolants, evidence, vcd, proof, style },
         )
     }
 }

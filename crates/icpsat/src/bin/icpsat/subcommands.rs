@@ -13,11 +13,11 @@ use crate::arguments::{one_of, seconds};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Subcommand {
-    /// Check a trace or a certificate against its input; exit 1 if it fails
+    /// Check a proof, a trace or a certificate against its input; exit 1 if it fails
     Check {
         #[command(flatten)]
         source: Source,
-        /// The file that --evidence wrote
+        /// The file that --proof or --evidence wrote
         evidence: PathBuf,
         /// Wall-clock seconds for solving; evidence that is not confirmed by then fails
         #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
