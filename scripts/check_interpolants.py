@@ -209,9 +209,15 @@ def main() -> int:
     for name, script in scripts(options):
         ours = iter(run([options.icpsat, "--jobs", "1"], script, options.seconds)[0])
         theirs = iter(run(peers["bitwuzla"], script, options.peer_seconds)[0])
+        answer = ""
         for problem in problems(script):
-            response, rival = next(ours, "(error)"), next(theirs, "(error)")
+            response = next(ours, "(error)")
+            # After `sat` there is no interpolant, and Bitwuzla gives no response.
+            if problem and answer == "sat":
+                continue
+            rival = next(theirs, "(error)")
             if problem is None:
+                answer = response
                 continue
             outcomes = ["none"]
             if not response.startswith("(error"):
