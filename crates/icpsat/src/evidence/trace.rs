@@ -83,6 +83,10 @@ pub(crate) fn read(terms: &Terms, system: &System, text: &str) -> Result<(Trace,
                 .ok_or_else(|| format!("at step {step}, the tables do not fit the functions of the input"))?;
         }
     }
+    // The rows that remain of a longer trace might end in some other target.
+    if target_column.is_some() && target.is_none() {
+        return Err("its last row names no target: is it cut short?".to_owned());
+    }
     Ok((trace, target))
 }
 

@@ -89,10 +89,10 @@ fn a_changed_trace_is_rejected() {
     assert!(waveform.ends_with("#3\nb11111111 v0\nr0.125 v1\n1v2\n#4\n"), "{waveform}");
     let cases = [
         (["step", "\u{feff}step"], "VALID trace: \"below\" is reached at depth 3"),
-        (["true,below\n", "TRUE,\r\n"], "VALID trace: \"below\""),
+        (["true,below\n", "TRUE,below\r\n"], "VALID trace: \"below\""),
         (["0,2,", "0,3,"], "step 0 is not an initial state"),
         (["0.25", "0.25000003"], "step 2 does not follow from step 1"),
-        ([last, ""], "its last step, 2, is in no target"),
+        ([last, ""], "its last row names no target"),
         (["below", "over ä; (assert false)"], "is not in the target"),
         (["below", "absent"], "about another target"),
         (["-1", "255"], "\"255\" is no value of \"n\""),
@@ -100,6 +100,10 @@ fn a_changed_trace_is_rejected() {
         (["2,0,0.25,false,\n", ""], "expected step 2"),
         ([",true,below\n", ""], "3 fields"),
     ];
+    assert_checks(COUNTDOWN, &file, &cases);
+
+    fs::write(&file, "odd,n,level\nfalse,2,1\ntrue,1,.5\nfalse,0,.25\ntrue,-1,125e-3").unwrap();
+    let cases = [(["", ""], "VALID trace: \"below\""), (["true,-1,125e-3", ""], "is in no target")];
     assert_checks(COUNTDOWN, &file, &cases);
 }
 
