@@ -2,6 +2,7 @@
 //!
 //! [`check`] reads a proof once, line by line, and confirms each line from the input and the lines before
 //! it. It shares terms, their preprocessing and their circuits with the solver, and none of its reasoning.
+//! [`replay`] confirms a trace of a system.
 
 mod affine;
 mod cell;
@@ -13,11 +14,13 @@ pub mod format;
 mod lemmas;
 mod logic;
 mod operator;
+mod replay;
 mod resolution;
 #[cfg(test)]
 mod tests;
 
 pub use checker::{Refusal, check, isolate, query};
+pub use replay::replay;
 
 /// Why a line is wrong.
 type Fault = &'static str;

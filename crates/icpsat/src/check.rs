@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use icpsat_check::replay;
 use icpsat_solver::Answer;
 use icpsat_syntax::hys::Problem;
 use icpsat_term::{System, Terms};
 
 use crate::evidence::certificate::{self, FAILURES};
-use crate::evidence::replay::replay;
 use crate::evidence::trace;
 use crate::system::select;
 use crate::{Error, Input, Language, Run, proof, queries};

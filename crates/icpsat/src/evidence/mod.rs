@@ -3,7 +3,6 @@
 pub(crate) mod certificate;
 mod folder;
 mod names;
-pub(crate) mod replay;
 pub(crate) mod trace;
 mod vcd;
 

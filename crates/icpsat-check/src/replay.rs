@@ -3,7 +3,9 @@
 use icpsat_term::{Model, System, Target, Terms, Trace};
 
 /// The first of these targets that the trace ends in, or why it is no run that ends in one.
-pub(crate) fn replay<'a>(
+///
+/// Each state must have a value of the right sort for each of the system's variables.
+pub fn replay<'a>(
     terms: &Terms,
     system: &System,
     trace: &Trace,
