@@ -23,11 +23,12 @@ impl Engine {
     /// The step for a root bound, unless that is trivial.
     #[inline]
     pub(crate) fn unit(&self, units: &Units, root: Lit) -> Option<StepId> {
-        units[self.trail.event_of(root)]
+        units[self.roots.event_of(&self.trail, root)]
     }
 
     /// Logs steps for the root bounds that `goal` rests on.
     pub(crate) fn derive_units(&mut self, goal: StepId) -> Units {
+        self.roots.catch_up(&self.trail);
         let count = self.trail.end_of(Level::ROOT).index();
         let mut needs: IdVec<EventId, Option<Lit>> = vec![None; count].into();
         let mut units: Units = vec![None; count].into();
@@ -39,7 +40,7 @@ impl Engine {
                 let is_new = |&antecedent: &StepId| !std::mem::replace(seen.grow_to(antecedent), true);
                 unvisited.extend(self.proof.antecedents(step).filter(is_new));
                 for &root in self.proof.roots(step) {
-                    let need = needs[self.trail.event_of(root)].get_or_insert(root);
+                    let need = needs[self.roots.event_of(&self.trail, root)].get_or_insert(root);
                     *need = root.min(*need);
                 }
             }

@@ -69,7 +69,7 @@ impl Engine {
             let [hi, mirrored_lo] = [var.upper(), var.lower()].map(|side| match denial {
                 Some(denial) if denial.side() == side => denial.bound(),
                 _ => {
-                    let (bound, event) = self.trail.bound_before(side, moment);
+                    let (bound, event) = self.roots.bound_before(&self.trail, side, moment);
                     let is_free = match self.proof.is_logging() {
                         true => event == EventId::INITIAL,
                         false => self.trail.events[event].level == Level::ROOT,

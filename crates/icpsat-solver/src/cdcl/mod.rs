@@ -14,6 +14,7 @@ mod heap;
 mod minimize;
 mod reduce;
 mod relate;
+mod roots;
 mod schedule;
 mod search;
 mod trail;
@@ -28,6 +29,7 @@ use self::clauses::{Clauses, Header};
 pub(crate) use self::constraints::{ConstraintId, Constraints};
 use self::minimize::Minimization;
 use self::relate::Relations;
+use self::roots::RootIndex;
 use self::schedule::Schedule;
 pub(crate) use self::search::{Core, Outcome};
 pub(crate) use self::trail::{EventId, Level, Reason, Trail};
@@ -46,6 +48,7 @@ pub(crate) struct Engine {
     analysis: Analysis,
     minimization: Minimization,
     pub(crate) proof: ProofLog,
+    roots: RootIndex,
     /// The partition of what is added or assumed from now on.
     pub(crate) partition: Partition,
     /// The first event whose consequences have not been drawn.
@@ -69,6 +72,7 @@ impl Engine {
             analysis: Analysis::default(),
             minimization: Minimization::default(),
             proof: ProofLog::new(options.log_proof),
+            roots: RootIndex::default(),
             partition: Partition::default(),
             head: EventId::from_index(1),
             refutation: None,
