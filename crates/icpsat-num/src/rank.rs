@@ -184,6 +184,7 @@ impl Scale {
     }
 
     /// The sort that it orders.
+    #[inline]
     pub fn sort(self) -> Sort {
         match self {
             Self::Bool => Sort::Bool,

@@ -30,6 +30,7 @@ impl Sort {
     }
 
     /// Whether each value fits a machine word: a vector a `u64`, and a float an `f64`.
+    #[inline]
     pub fn is_narrow(self) -> bool {
         match self {
             Self::Bool | Self::Mode => true,
@@ -40,6 +41,7 @@ impl Sort {
     }
 
     /// The number of bits that encode a value; zero for arrays, which have no encoding.
+    #[inline]
     pub fn width(self) -> u32 {
         match self {
             Self::Bool => 1,
@@ -56,6 +58,7 @@ impl Sort {
     }
 
     /// The format, if this is a sort of floats.
+    #[inline]
     pub fn format(self) -> Option<Format> {
         if let Self::Float(format) = self { Some(format) } else { None }
     }

@@ -103,7 +103,7 @@ impl Constraints {
         ticks: &mut u64,
     ) -> Result<(), ConstraintId> {
         let (vars, relation) = (self.list[id].vars, &self.relations[self.list[id].relation]);
-        let mut cell: Cell = vars.map(|var| trail.interval(var));
+        let mut cell = cell_of(trail, vars);
         let result = std::mem::replace(&mut cell[RESULT], relation.scales()[RESULT].range());
         let image = relation.project(&cell, RESULT);
         *ticks += relation.ticks(RESULT);
@@ -116,11 +116,17 @@ impl Constraints {
             if position == RESULT || !cell[position].is_point() {
                 *ticks += relation.ticks(position);
                 tighten(trail, vars[position], relation.project(&cell, position), id, &mut self.held_back)?;
-                cell = vars.map(|var| trail.interval(var));
+                cell = cell_of(trail, vars);
             }
         }
         Ok(())
     }
+}
+
+/// Written out because `array::map` is not inlined here, which cost a seventh of all propagation.
+#[inline(always)]
+fn cell_of(trail: &Trail, [a, b, c, d]: [Var; MAX_ARITY]) -> Cell {
+    [trail.interval(a), trail.interval(b), trail.interval(c), trail.interval(d)]
 }
 
 #[inline]

@@ -143,20 +143,22 @@ fn by_pieces<R: Rounding>(rounding: R, op: Op, cell: &Cell, position: usize) -> 
             projection = Interval::point(nan);
         }
     }
-    let piece = |function, mirror, rounding| Piece { rounding, function, mirror }.project(cell, position);
     match op {
         Op::FpAdd(_) | Op::FpSub(_) => {
-            projection.join(piece(Rising::Sum, [false, false, matches!(op, Op::FpSub(_))], rounding))
+            let mirror = [false, false, matches!(op, Op::FpSub(_))];
+            projection.join(Piece { rounding, function: Rising::Sum, mirror }.project(cell, position))
         }
         _ => {
             let signs =
-                |operand: Interval| u8::from(operand.hi < Rank::ZERO)..=u8::from(operand.lo < Rank::ZERO);
+                |operand: Interval| u8::from(operand.hi < Rank::ZERO)..1 + u8::from(operand.lo < Rank::ZERO);
             for x in signs(cell[1]).map(|sign| sign == 1) {
                 for y in signs(cell[2]).map(|sign| sign == 1) {
                     let rounding = if x == y { rounding } else { rounding.mirrored() };
                     projection = projection.join(match op {
-                        Op::FpMul(_) => piece(Rising::Product, [x != y, x, y], rounding),
-                        _ => piece(Rising::Quotient, [x != y, x, !y], rounding),
+                        Op::FpMul(_) => Piece { rounding, function: Rising::Product, mirror: [x != y, x, y] }
+                            .project(cell, position),
+                        _ => Piece { rounding, function: Rising::Quotient, mirror: [x != y, x, !y] }
+                            .project(cell, position),
                     });
                 }
             }

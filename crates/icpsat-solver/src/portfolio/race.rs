@@ -38,8 +38,12 @@ impl Runner<'_> {
 }
 
 /// How each runner has ended, and the ticks that it took. The budget pays for the longest.
-pub(super) fn race(runners: Vec<Runner<'_>>, budget: &mut Budget) -> Vec<(Finish, u64)> {
-    let (start, ended) = (budget.spent(), Interrupt::default());
+pub(super) fn race(mut runners: Vec<Runner<'_>>, budget: &mut Budget) -> Vec<(Finish, u64)> {
+    let start = budget.spent();
+    if runners.len() == 1 {
+        return vec![(runners.remove(0).run(budget), budget.spent() - start)];
+    }
+    let ended = Interrupt::default();
     let run = |runner: Runner<'_>| {
         let mut budget = budget.clone().with_interrupt(ended.clone());
         let finish = runner.run(&mut budget);
