@@ -1,7 +1,7 @@
 //! Intervals of real numbers with outward rounding.
 //!
-//! An end moves outward only if the operation was inexact, so exact cancellation stays exact. An overflow
-//! gives the whole line.
+//! An end moves outward only if the operation was inexact, so exact cancellation stays exact. An infinite
+//! end stands for no bound.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -20,10 +20,10 @@ impl Enclosure {
 
     /// Encloses a number that was rounded to nearest.
     fn around(rounded: f64, is_exact: bool) -> Self {
-        match (rounded.is_finite(), is_exact) {
-            (false, _) => Self::ALL,
-            (true, true) => rounded.into(),
-            (true, false) => Self { lo: rounded.next_down(), hi: rounded.next_up() },
+        match is_exact {
+            _ if rounded.is_nan() => Self::ALL,
+            true if rounded.is_finite() => rounded.into(),
+            _ => Self { lo: rounded.next_down(), hi: rounded.next_up() },
         }
     }
 
@@ -99,5 +99,26 @@ impl<T: Into<Self>> Mul<T> for Enclosure {
         let other = other.into();
         let times = |a| Self::product(a, other.lo).join(Self::product(a, other.hi));
         times(self.lo).join(times(self.hi))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overflow_at_one_end_leaves_the_other() {
+        let result = Enclosure { lo: 1.0, hi: f64::MAX } * 4.0 - 1.0;
+        assert_eq!(result, Enclosure { lo: 3.0, hi: f64::INFINITY });
+    }
+
+    #[test]
+    fn only_an_inexact_result_is_widened() {
+        assert_eq!(Enclosure::from(0.5) * 3.0 - 1.5, Enclosure::ZERO);
+        for inexact in
+            [Enclosure::from(0.1) * 3.0, Enclosure::from(1.0) + 1e-30, Enclosure::from(1e-200) * 1e-200]
+        {
+            assert!(inexact.lo < inexact.hi, "{inexact:?}");
+        }
     }
 }
