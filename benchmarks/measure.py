@@ -90,8 +90,8 @@ def execute(command: Sequence[str], limits: Limits, core: int, cancel: threading
 def _confine(pid: int, limits: Limits, core: int) -> None:
     os.sched_setaffinity(pid, {core})
     resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))
-    # Ends the process even if this program is killed first.
-    last_resort = math.ceil(limits.cpu_seconds) + 2
+    # Ends the process even if this program is killed first. The kernel samples this time, so it gets room.
+    last_resort = math.ceil(limits.wall_seconds)
     resource.prlimit(pid, resource.RLIMIT_CPU, (last_resort, last_resort))
 
 
