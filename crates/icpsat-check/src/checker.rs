@@ -45,8 +45,15 @@ pub fn query(proof: &mut impl BufRead) -> Result<usize, Refusal> {
 /// copy of each term.
 pub fn isolate(terms: &Terms, formulas: &[Term]) -> (Terms, TermMap<Term>) {
     let (mut copy, mut images) = (terms.sibling(), TermMap::new());
-    for term in terms.cone(formulas) {
-        copy.import(terms, term, &mut images);
+    // Depth first, so that the order depends on the formulas and not on what else the store has seen.
+    let mut stack = Vec::from_iter(formulas.iter().rev().map(|&formula| (formula, false)));
+    while let Some((term, is_ready)) = stack.pop() {
+        if is_ready {
+            copy.import(terms, term, &mut images);
+        } else if !images.contains_key(&term) {
+            stack.push((term, true));
+            stack.extend(terms.operands(term).iter().rev().map(|&operand| (operand, false)));
+        }
     }
     (copy, images)
 }

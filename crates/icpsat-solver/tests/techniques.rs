@@ -90,6 +90,19 @@ fn a_law_of_bits() {
 }
 
 #[test]
+fn a_law_of_bits_beside_floats_that_circuits_cannot_decide() {
+    let [a, b, c] = ["x", "y", "z"].map(|name| format!("((_ fp.to_ubv 32) RTZ (fp.abs {name}))"));
+    let error = "(fp.sub RNE (fp.mul RNE (fp.add RNE x y) third) (fp.add RNE (fp.mul RNE x third) (fp.mul RNE y third)))";
+    let either = format!(
+        "(let ((third ((_ to_fp 11 53) RNE 0.3))) (or (bvugt (bvand {a} {b}) (bvor {a} {c})) (fp.gt {error} one)))"
+    );
+    let assertions =
+        ["(fp.leq (fp.abs x) ((_ to_fp 11 53) RNE 4000000000.0))", "(fp.leq (fp.abs y) (fp.abs x))", &either];
+    assert_eq!(decide("Float64", &assertions, &[]), Some(false));
+    assert_eq!(decide("Float64", &assertions, &[Technique::KnownBits]), None);
+}
+
+#[test]
 fn a_law_of_carries() {
     needs(Technique::Bits, "(_ BitVec 32)", &["(bvult (bvadd x y) x)", "(bvuge (bvadd x y) y)"]);
 }

@@ -151,7 +151,8 @@ impl Symbols {
 
     pub(super) fn define(&mut self, word: &Word, meaning: Meaning) -> Result<()> {
         let name = self.intern(word.text);
-        if self.slots[name].meaning.is_some() || CORE.contains(&word.text) {
+        let is_built_in = CORE.contains(&word.text) || super::literal::named_constant(word.text).is_some();
+        if self.slots[name].meaning.is_some() || is_built_in {
             return Err(word.error("is already declared"));
         }
         self.slots[name].meaning = Some(meaning);

@@ -60,7 +60,12 @@ pub(crate) fn subject<'a>(terms: &mut Terms, system: &'a System, text: &str) -> 
         return Err("its variables are not those of the input".to_owned());
     }
     let found = Vec::from_iter(tokens(text));
-    let invariant = Steps::invariant_in(&found).ok_or("it defines no invariant")?.join(" ");
+    let invariant = Steps::invariant_in(&found).ok_or("it defines no invariant")?;
+    // `:named` would define a symbol for the rest of the file, and so change what the obligations mean.
+    if invariant.contains(&"!") {
+        return Err("its invariant has an annotation".to_owned());
+    }
+    let invariant = invariant.join(" ");
     // Each state takes a token for each variable, so this bounds the work by the size of the file.
     if !(1..=found.len() / (variables.len() + 1)).contains(&k) {
         return Err(format!("it does not state an induction with k = {k}"));

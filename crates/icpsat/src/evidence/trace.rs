@@ -58,14 +58,21 @@ pub(crate) fn read(terms: &Terms, system: &System, text: &str) -> Result<(Trace,
         let name = terms.name(variable.current).expect("a variable");
         // A spreadsheet may have saved the name without its apostrophe.
         let column = columns.remove(&*as_text(name)).or_else(|| columns.remove(name));
-        sources.push(column.ok_or_else(|| format!("it has no column for the variable {name:?}"))?);
+        let missing = || {
+            let first = String::from_iter(header.iter().next().unwrap_or_default().chars().take(40));
+            format!(
+                "it has no column for the variable {name:?}; columns are parted by commas alone, and the first is {first:?}"
+            )
+        };
+        sources.push(column.ok_or_else(missing)?);
     }
     if let Some(name) = columns.keys().min() {
         return Err(format!("the input has no variable {name:?}"));
     }
 
     let (mut trace, mut target) = (Trace::default(), None);
-    for (step, row) in reader.records().enumerate() {
+    let is_blank = |row: &csv::StringRecord| row.iter().all(|cell| cell.trim().is_empty());
+    for (step, row) in reader.records().filter(|row| !row.as_ref().is_ok_and(is_blank)).enumerate() {
         let row = row.map_err(|error| error.to_string())?;
         let cell = |column: Option<usize>| column.map(|column| &row[column]).filter(|cell| !cell.is_empty());
         if let Some(number) = cell(step_column).filter(|number| number.parse() != Ok(step)) {

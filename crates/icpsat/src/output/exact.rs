@@ -38,7 +38,7 @@ pub(crate) fn read_value(text: &str, sort: Sort, signedness: Signedness) -> Opti
 fn float(text: &str, format: Format) -> Option<Float> {
     let (negative, unsigned) = text.strip_prefix('-').map_or((false, text), |rest| (true, rest));
     let magnitude = match unsigned {
-        "nan" => Float::nan(format),
+        "nan" | "NaN" => Float::nan(format),
         "inf" => Float::infinity(format, false),
         _ => Float::from_ratio(format, RoundingMode::NearestEven, &decimal(unsigned)?),
     };

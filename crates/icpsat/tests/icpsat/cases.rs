@@ -86,6 +86,11 @@ fn scripts() {
 }
 
 #[test]
+fn stored_evidence() {
+    check_folder("stored");
+}
+
+#[test]
 fn errors() {
     check_folder("errors");
 }

@@ -42,6 +42,16 @@ fn a_proof_holds_for_its_own_input_and_only_whole() {
 }
 
 #[test]
+fn terms_that_only_an_interpolant_needed_do_not_spoil_a_proof() {
+    let script = "(declare-const x Float32) (declare-const y Float32) (declare-const z Float32)
+        (push 1) (assert (fp.lt z y)) (get-interpolant I (fp.leq z y)) (pop 1)
+        (assert (fp.lt x y)) (assert (fp.lt y z)) (assert (fp.lt z x)) (check-sat)";
+    let (input, proof) = (saved("after_interpolant.smt2", script), scratch("after_interpolant.proof"));
+    assert_eq!(run("--proof", [&proof, &input]).0, 0);
+    assert_eq!(run("check", [&input, &proof]), (0, "VALID proof: query 1 is unsatisfiable\n".into()));
+}
+
+#[test]
 fn a_formula_with_a_model_leaves_no_proof_behind() {
     let (input, proof) = (crate::in_project("tests/formulas/absorption.hys"), scratch("absorption.proof"));
     assert!(run("--proof", [&proof, &input]).1.starts_with("UNSATISFIABLE"));

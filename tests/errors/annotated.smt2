@@ -1,0 +1,32 @@
+; icpsat certificate {"version":1,"target":"moved","k":1,"variables":["x"]}
+; No run reaches the target if all three queries are unsat.
+(set-logic QF_UFBVFP)
+(define-fun invariant ((x (_ FloatingPoint 8 24))) Bool (let ((m (! RTZ :named RNE))) (= x (fp #b0 #b01111111 #b00000000000000000000000))))
+(define-fun constraint ((x (_ FloatingPoint 8 24))) Bool true)
+(define-fun init ((x (_ FloatingPoint 8 24))) Bool (= x (fp #b0 #b01111111 #b00000000000000000000000)))
+(define-fun trans ((x (_ FloatingPoint 8 24)) (|x'| (_ FloatingPoint 8 24))) Bool (= |x'| (fp.add RNE x (fp #b0 #b01100111 #b10101101011111110010101))))
+(define-fun target ((x (_ FloatingPoint 8 24))) Bool (fp.lt (fp #b0 #b01111111 #b00000000000000000000000) x))
+(declare-fun x@0 () (_ FloatingPoint 8 24))
+(declare-fun x@1 () (_ FloatingPoint 8 24))
+; It holds in the first k states of every run.
+(push 1)
+(assert (constraint x@0))
+(assert (init x@0))
+(assert (not (invariant x@0)))
+(check-sat)
+(pop 1)
+; It holds in a state whenever it held in the k before.
+(push 1)
+(assert (constraint x@0))
+(assert (invariant x@0))
+(assert (and (trans x@0 x@1) (constraint x@1)))
+(assert (not (invariant x@1)))
+(check-sat)
+(pop 1)
+; It excludes the target.
+(push 1)
+(assert (constraint x@0))
+(assert (invariant x@0))
+(assert (target x@0))
+(check-sat)
+(pop 1)

@@ -1,0 +1,15 @@
+; Each disjunct needs another kind of lemma.
+(declare-const x Float32)
+(declare-const y Float32)
+(declare-const z Float32)
+(declare-const a (_ BitVec 8))
+(declare-const b (_ BitVec 8))
+(declare-fun f ((_ BitVec 8)) Float32)
+(define-const one Float32 ((_ to_fp 8 24) RNE 1.0))
+(assert (and (fp.leq (fp.abs x) one) (fp.leq (fp.abs y) one)))
+(assert (or
+  (fp.gt (fp.mul RNE x y) one)
+  (and (fp.lt x z) (fp.lt z y) (fp.leq y x))
+  (fp.gt (fp.sub RNE (fp.sub RNE (fp.add RNE x y) x) y) ((_ to_fp 8 24) RNE 0.001))
+  (and (bvule a b) (bvule b a) (bvult a #x02) (distinct (f a) (f b)))))
+(check-sat)
