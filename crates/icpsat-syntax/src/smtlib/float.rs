@@ -92,18 +92,19 @@ fn upper_limit(format: Format, greatest: IBig, mode: RoundingMode) -> Limit {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Unspecified(HashMap<(&'static str, Sort, Sort), Function>);
 
-impl Unspecified {
-    /// For each function, standard operators that agree with it wherever it matters, the outermost first.
-    pub(super) fn standard_heads(&self) -> HashMap<Function, Vec<String>> {
-        let heads = |name: &str, result: Sort| match name.trim_end_matches(".unspecified") {
-            "fp.min" => vec!["fp.isPositive".to_owned(), "fp.min".to_owned()],
-            "fp.max" => vec!["fp.isNegative".to_owned(), "fp.max".to_owned()],
-            name @ "fp.to_ieee_bv" => vec![name.to_owned()],
-            name => vec![format!("(_ {name} {})", result.width())],
-        };
-        self.0.iter().map(|(&(name, _, result), &function)| (function, heads(name, result))).collect()
-    }
+/// If a function stands for an unspecified result, standard operators that agree with it wherever it
+/// matters, the outermost first.
+pub(super) fn standard_heads(signature: &Signature) -> Option<Vec<String>> {
+    Some(match signature.name.strip_suffix(".unspecified")? {
+        "fp.min" => vec!["fp.isPositive".to_owned(), "fp.min".to_owned()],
+        "fp.max" => vec!["fp.isNegative".to_owned(), "fp.max".to_owned()],
+        name @ "fp.to_ieee_bv" => vec![name.to_owned()],
+        name @ ("fp.to_sbv" | "fp.to_ubv") => vec![format!("(_ {name} {})", signature.result.width())],
+        _ => return None,
+    })
+}
 
+impl Unspecified {
     /// `fp.min` or `fp.max`. On opposite zeros the function says whether to take the unusual one.
     pub(super) fn extremum(&mut self, terms: &mut Terms, op: Op, a: Term, b: Term) -> Term {
         let (name, negative) =

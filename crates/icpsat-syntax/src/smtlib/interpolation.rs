@@ -82,12 +82,9 @@ impl Parser<'_> {
 impl Reader {
     /// A formula over the symbols in scope as text, unless that cannot be read in this script.
     ///
-    /// It cannot if it treats a declared sort as the vectors that stand for it. An unspecified result is
-    /// written as the operator that has it, which keeps an interpolant one.
+    /// It cannot if it treats a declared sort as the vectors that stand for it.
     pub fn formula_text(&mut self, terms: &mut Terms, formula: Term) -> Option<String> {
-        let mut writer = Writer::beside_input();
-        writer.heads = self.unspecified.standard_heads();
-        let text = writer.term(terms, formula);
+        let text = Writer::formula_beside_input(terms, formula);
         let is_read = Parser { cursor: Cursor::new(&text, 0), terms, reader: self }.formula().is_ok();
         self.symbols.unbind(0);
         is_read.then_some(text)

@@ -46,7 +46,7 @@ pub struct Writer {
     symbols: HashMap<Unknown, String>,
     declared: HashSet<Unknown>,
     /// The functions that are written as nested operators, the outermost first.
-    pub(super) heads: HashMap<Function, Vec<String>>,
+    heads: HashMap<Function, Vec<String>>,
 }
 
 impl Writer {
@@ -59,6 +59,14 @@ impl Writer {
         let mut writer = Self::default();
         writer.names.allow_solver_prefixes = true;
         writer
+    }
+
+    /// A formula that needs no declarations but the input's. An unspecified result is written as the
+    /// operator that has it, which keeps an interpolant or an invariant one.
+    pub fn formula_beside_input(terms: &Terms, formula: Term) -> String {
+        let heads = |function| Some((function, super::float::standard_heads(terms.signature(function))?));
+        let heads = terms.functions(&[formula]).into_iter().filter_map(heads).collect();
+        Self { heads, ..Self::beside_input() }.term(terms, formula)
     }
 
     /// A symbol that nothing else has or will get, for a definition or a named assertion.

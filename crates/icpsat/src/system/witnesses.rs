@@ -42,7 +42,7 @@ impl Witnesses {
             &Verdict::Safe(Invariant { terms, formula, k }) => {
                 let text = self
                     .in_hys(terms, formula)
-                    .unwrap_or_else(|| Writer::beside_input().term(terms, formula));
+                    .unwrap_or_else(|| Writer::formula_beside_input(terms, formula));
                 Some(Evidence::Invariant { formula: text, k })
             }
             Verdict::Unknown(_) => None,
