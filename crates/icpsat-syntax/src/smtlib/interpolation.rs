@@ -82,12 +82,13 @@ impl Parser<'_> {
 impl Reader {
     /// A formula over the symbols in scope as text, unless that cannot be read in this script.
     ///
-    /// It cannot if it treats a declared sort as the vectors that stand for it.
+    /// It cannot if it treats a declared sort as the vectors that stand for it, or needs a constant
+    /// whose name the script has taken.
     pub fn formula_text(&mut self, terms: &mut Terms, formula: Term) -> Option<String> {
         let text = Writer::formula_beside_input(terms, formula);
         let is_read = Parser { cursor: Cursor::new(&text, 0), terms, reader: self }.formula().is_ok();
         self.symbols.unbind(0);
-        is_read.then_some(text)
+        (is_read && !super::tokens(&text).any(|token| self.symbols.hides_constant(token))).then_some(text)
     }
 
     /// Whether the script has ever declared a sort.

@@ -149,10 +149,15 @@ impl Symbols {
         })
     }
 
+    /// Whether the script has given its own meaning to a built-in constant, as it may outside its logic.
+    pub(super) fn hides_constant(&self, text: &str) -> bool {
+        super::literal::named_constant(text).is_some()
+            && self.find(text).is_some_and(|name| self.slots[name].meaning.is_some())
+    }
+
     pub(super) fn define(&mut self, word: &Word, meaning: Meaning) -> Result<()> {
         let name = self.intern(word.text);
-        let is_built_in = CORE.contains(&word.text) || super::literal::named_constant(word.text).is_some();
-        if self.slots[name].meaning.is_some() || is_built_in {
+        if self.slots[name].meaning.is_some() || CORE.contains(&word.text) {
             return Err(word.error("is already declared"));
         }
         self.slots[name].meaning = Some(meaning);

@@ -96,7 +96,7 @@ impl Script {
                 .map_err(|why| self.not_found(why))?;
         let texts = interpolants.into_iter().map(|it| self.reader.formula_text(&mut self.terms, it));
         texts.collect::<Option<_>>().ok_or_else(|| {
-            Response::Refused("the interpolant has a symbol whose name other solvers reserve".to_owned())
+            Response::Refused("the interpolant has a symbol whose name is reserved or taken".to_owned())
         })
     }
 
