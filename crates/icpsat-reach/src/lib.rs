@@ -7,6 +7,7 @@ mod cone;
 mod engines;
 mod machine;
 mod minimize;
+mod queue;
 mod ranges;
 mod replay;
 mod report;
@@ -18,6 +19,6 @@ mod snapshot;
 mod tasks;
 mod unroll;
 
-pub use report::{Interpolant, Invariant, Observer, Open, Report, SpuriousTrace, Verdict};
+pub use report::{Fault, Interpolant, Invariant, Observer, Open, Report, Verdict};
 pub use schedule::decide;
 pub use settings::{Engine, Settings};

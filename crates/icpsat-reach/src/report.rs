@@ -36,10 +36,14 @@ pub enum Verdict<'a> {
 pub enum Open {
     /// No trace has one of the depths that were asked for, and no proof was found.
     Depth,
-    /// The unrolling grew past its limit.
+    /// Its engines have used up their memory.
     Size,
     /// The system needs reasoning that the solver lacks.
     Incomplete,
+    /// Its engines have failed.
+    Fault,
+    /// It has had its [`Settings::target_time`](crate::Settings::target_time).
+    Time,
     /// The budget ran out.
     Budget,
 }
@@ -81,21 +85,40 @@ pub trait Observer: Send {
 
     /// Learns that an engine has started on a greater depth.
     fn progress(&mut self, _target: &Target, _engine: &'static str, _depth: usize) {}
+
+    /// Learns that an engine has failed.
+    fn fault(&mut self, _fault: &Fault) {}
 }
 
-/// An engine claimed a trace that the system does not have. This is a fault of the engine.
+/// The failure of an engine. It decides nothing, and the other engines go on.
 #[derive(Clone, Debug)]
-pub struct SpuriousTrace {
-    /// The name of the target.
-    pub target: String,
-    /// The engine.
-    pub engine: &'static str,
+pub enum Fault {
+    /// It claimed a trace that the system does not have.
+    SpuriousTrace {
+        /// The name of the target.
+        target: String,
+        /// The engine.
+        engine: &'static str,
+    },
+    /// It panicked.
+    Panic {
+        /// The name of the target, unless it worked on all.
+        target: Option<String>,
+        /// The engine.
+        engine: &'static str,
+    },
 }
 
-impl fmt::Display for SpuriousTrace {
+impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the trace that {} found for target {:?} does not replay", self.engine, self.target)
+        match self {
+            Self::SpuriousTrace { target, engine } => {
+                write!(f, "the trace that {engine} found for target {target:?} does not replay")
+            }
+            Self::Panic { target: Some(target), engine } => write!(f, "{engine} failed on target {target:?}"),
+            Self::Panic { target: None, engine } => write!(f, "{engine} failed"),
+        }
     }
 }
 
-impl std::error::Error for SpuriousTrace {}
+impl std::error::Error for Fault {}

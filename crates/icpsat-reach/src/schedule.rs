@@ -2,28 +2,31 @@
 //!
 //! Every task has a clock that runs with the ticks it uses, more slowly for one that serves many goals.
 //! A free thread takes the task with the earliest clock and runs it for a slice that grows with the clock.
-//! Nothing depends on real time, so with one thread the order is always the same.
+//! Only limits depend on real time, so with one thread the order is always the same.
 
-use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Instant;
 
 use icpsat_solver::{Budget, Statistics};
-use icpsat_term::{IdVec, System, Target, Terms};
+use icpsat_term::{System, Target, Terms};
 
 use crate::cone::Cutter;
 use crate::machine::Machine;
-use crate::session::{GoalId, Session, lock};
+use crate::queue::Queue;
+use crate::session::{Session, lock};
 use crate::tasks::{GoalTask, Status, Task};
-use crate::{Engine, Observer, Open, Report, Settings, SpuriousTrace, Verdict};
+use crate::{Engine, Fault, Observer, Open, Report, Settings, Verdict};
 
 /// The first slice of a task, in ticks.
 const FIRST_SLICE: u64 = 400_000;
 /// The longest slice of a task that keeps its state.
 const LONGEST_SLICE: u64 = 100_000_000;
-/// The memory that paused engines may keep. Past it they start over, on slices that double.
-const RETAINED_BYTES: usize = 600 << 20;
 
 /// Decides targets of a system, tells the observer of each exactly once, and returns the work done.
+///
+/// Each thread may spend the ticks of the budget. The result is an error if some task has failed, though the
+/// others have gone on and all reports are good.
 pub fn decide(
     mut terms: Terms,
     system: &System,
@@ -31,7 +34,7 @@ pub fn decide(
     settings: &Settings,
     budget: &Budget,
     observer: &mut dyn Observer,
-) -> Result<Statistics, SpuriousTrace> {
+) -> Result<Statistics, Fault> {
     let engine = settings.engine.name();
     let mut budget = budget.clone();
     let Some(machine) = Machine::new(&mut terms, system, &mut budget) else {
@@ -41,127 +44,114 @@ pub fn decide(
             .for_each(|target| observer.report(Report { target, verdict: Verdict::Unknown(open), engine }));
         return Ok(Statistics::default());
     };
-    let session = Session::new(Cutter::new(terms, machine), system, targets, settings, observer);
-    let scheduler = Scheduler { queue: Mutex::new(Queue::new(&session)), changed: Condvar::new() };
-    let budget = budget.with_interrupt(session.finished.clone());
-    std::thread::scope(|scope| {
-        let others: Vec<_> = (1..settings.jobs.get())
-            .map(|_| scope.spawn(|| scheduler.work(&session, budget.clone())))
-            .collect();
-        let own = scheduler.work(&session, budget.clone());
-        others.into_iter().map(|thread| thread.join().expect("no thread has panicked")).fold(own, Result::and)
-    })?;
-
-    session.open_goals().for_each(|goal| session.close(goal, Verdict::Unknown(Open::Budget), engine));
-    lock(&scheduler.queue).waiting.values_mut().for_each(|task| task.forget(&session));
-    Ok(*lock(&session.statistics))
+    schedule(&Session::new(Cutter::new(terms, machine), system, targets, settings, observer), budget)
 }
 
-struct Scheduler {
+fn schedule(session: &Session<'_>, budget: Budget) -> Result<Statistics, Fault> {
+    let (settings, engine) = (session.settings, session.settings.engine.name());
+    let queue = Mutex::new(Queue::new(session, first_tasks(session)));
+    let scheduler = Scheduler { session, queue, changed: Condvar::new(), fault: Mutex::default() };
+    let budget = budget.with_interrupt(session.finished.clone());
+    std::thread::scope(|scope| {
+        (1..settings.jobs.get()).for_each(|_| _ = scope.spawn(|| scheduler.work(budget.clone())));
+        scheduler.work(budget.clone());
+    });
+
+    session.open_goals().for_each(|goal| session.close(goal, Verdict::Unknown(Open::Budget), engine));
+    std::iter::from_fn(|| lock(&scheduler.queue).pop()).for_each(|(_, mut task)| task.forget(session));
+    let statistics = *lock(&session.statistics);
+    lock(&scheduler.fault).take().map_or(Ok(statistics), Err)
+}
+
+/// The tasks of a run, with the clocks at which they start.
+fn first_tasks(session: &Session<'_>) -> Vec<(u64, Task)> {
+    let (mut tasks, engines) = match session.settings.engine {
+        Engine::Auto => (
+            vec![(0, Task::Simulation(None)), (FIRST_SLICE / 4, Task::Ranges(None))],
+            vec![Engine::Induction, Engine::Interpolation, Engine::Ic3],
+        ),
+        engine => (Vec::new(), vec![engine]),
+    };
+    for (order, engine) in (1..).zip(engines) {
+        let task = |goal| (order * FIRST_SLICE, Task::Goal(GoalTask::new(goal, engine)));
+        tasks.extend(session.goals.ids().map(task));
+    }
+    tasks
+}
+
+struct Scheduler<'a, 'b> {
+    session: &'a Session<'b>,
     queue: Mutex<Queue>,
     /// Signals that a task has come back, or that the run is over.
     changed: Condvar,
+    /// The first failure of a task.
+    fault: Mutex<Option<Fault>>,
 }
 
-struct Queue {
-    /// The tasks by their clocks, and then in the order of their arrival.
-    waiting: BTreeMap<(u64, usize), Task>,
-    arrivals: usize,
-    retained_bytes: usize,
-    /// For each goal, how many of its own tasks have not given up, and the mildest reason of those that have.
-    prospects: IdVec<GoalId, (usize, Open)>,
-    is_over: bool,
-}
-
-impl Scheduler {
-    fn work(&self, session: &Session<'_>, mut budget: Budget) -> Result<(), SpuriousTrace> {
+impl Scheduler<'_, '_> {
+    fn work(&self, mut budget: Budget) {
+        let session = self.session;
         // However this thread stops, no other may wait for it.
         let _end = Finally(|| {
             session.finished.raise();
-            self.queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner).is_over = true;
+            self.queue.lock().unwrap_or_else(PoisonError::into_inner).is_over = true;
             self.changed.notify_all();
         });
         while session.open_count() > 0
             && !budget.is_exhausted()
             && let Some((clock, mut task)) = self.take()
         {
-            let (weight, before) = (weight(&task, session), budget.spent());
-            let slice = if task.bytes() == 0 && matches!(task, Task::Goal(_)) {
-                clock
-            } else {
-                (clock * weight / 4).min(LONGEST_SLICE)
-            };
-            let status = budget.slice(slice.max(FIRST_SLICE), |budget| task.advance(session, budget))?;
+            let (weight, before, start) = (task.weight(session), budget.spent(), Instant::now());
+            let slice = self.slice(&task, clock, weight);
+            let status = budget.slice(slice, |budget| self.attempt(&mut task, budget));
             let clock = clock + 1 + (budget.spent() - before) / weight;
 
-            let mut queue = lock(&self.queue);
-            if !matches!(status, Status::Paused) || queue.retained_bytes + task.bytes() > RETAINED_BYTES {
+            // Past its share of the memory, a paused engine starts over, on slices that double.
+            let retained = lock(&self.queue).retained_bytes + task.bytes();
+            if !matches!(status, Status::Paused) || retained > session.settings.retained_bytes() {
                 task.forget(session);
             }
-            match status {
-                Status::Paused => queue.add(clock, task),
-                Status::Retired(goal, open) => queue.retire(session, goal, open),
-                Status::Done => {}
+            let mut queue = lock(&self.queue);
+            if let Some(limit) = session.settings.target_time {
+                queue.charge(session, &task, start.elapsed(), limit);
+            }
+            match (status, task.goal()) {
+                (Status::Paused, _) => queue.add(clock, task),
+                (Status::Retired(open), Some(goal)) => queue.retire(session, goal, open),
+                (Status::Retired(_) | Status::Done, _) => {}
             }
             self.changed.notify_all();
         }
-        Ok(())
     }
 
     fn take(&self) -> Option<(u64, Task)> {
-        let queue =
-            self.changed.wait_while(lock(&self.queue), |queue| queue.waiting.is_empty() && !queue.is_over);
-        let mut queue = queue.ok().filter(|queue| !queue.is_over)?;
-        let ((clock, _), task) = queue.waiting.pop_first()?;
-        queue.retained_bytes -= task.bytes();
-        Some((clock, task))
+        let queue = self.changed.wait_while(lock(&self.queue), |queue| queue.is_empty() && !queue.is_over);
+        queue.ok().filter(|queue| !queue.is_over)?.pop()
     }
-}
 
-/// How many times as much effort a task gets as one engine gets for one goal.
-fn weight(task: &Task, session: &Session<'_>) -> u64 {
-    let goals = session.open_count().max(1) as u64;
-    match task {
-        Task::Simulation(_) => goals,
-        Task::Ranges(_) => 4 * goals,
-        Task::Goal(_) => 1,
+    /// The ticks of a task's next turn.
+    fn slice(&self, task: &Task, clock: u64, weight: u64) -> u64 {
+        let starts_over = task.goal().is_some() && task.bytes() == 0;
+        let slice = if starts_over { clock } else { (clock * weight / 4).min(LONGEST_SLICE) };
+        // A tick can take several nanoseconds, so a limit on time is approached in steps.
+        let time =
+            self.session.settings.target_time.map(|it| lock(&self.queue).time_left(self.session, task, it));
+        let ticks = time.and_then(|time| u64::try_from(time.as_nanos() / 2).ok());
+        slice.min(ticks.unwrap_or(u64::MAX)).max(FIRST_SLICE)
     }
-}
 
-impl Queue {
-    fn new(session: &Session<'_>) -> Self {
-        let engines = match session.settings.engine {
-            Engine::Auto => vec![Engine::Induction, Engine::Interpolation, Engine::Ic3],
-            engine => vec![engine],
+    /// Gives a task a turn. One that fails is retired, and the others go on.
+    fn attempt(&self, task: &mut Task, budget: &mut Budget) -> Status {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| task.advance(self.session, budget)));
+        let failure = || {
+            let target = task.goal().map(|goal| self.session.goals[goal].target.name.clone());
+            Fault::Panic { target, engine: task.name() }
         };
-        let prospects = session.goals.ids().map(|_| (engines.len(), Open::Budget)).collect();
-        let mut queue =
-            Self { waiting: BTreeMap::new(), arrivals: 0, retained_bytes: 0, prospects, is_over: false };
-        if session.settings.engine == Engine::Auto {
-            queue.add(0, Task::Simulation(None));
-            queue.add(FIRST_SLICE / 4, Task::Ranges(None));
-        }
-        for (order, &engine) in (1..).zip(&engines) {
-            session
-                .goals
-                .ids()
-                .for_each(|goal| queue.add(order * FIRST_SLICE, Task::Goal(GoalTask::new(goal, engine))));
-        }
-        queue
-    }
-
-    fn add(&mut self, clock: u64, task: Task) {
-        self.arrivals += 1;
-        self.retained_bytes += task.bytes();
-        self.waiting.insert((clock, self.arrivals), task);
-    }
-
-    fn retire(&mut self, session: &Session<'_>, goal: GoalId, open: Open) {
-        let (remaining, reason) = &mut self.prospects[goal];
-        (*remaining, *reason) = (*remaining - 1, open.min(*reason));
-        if *remaining == 0 {
-            session.close(goal, Verdict::Unknown(*reason), session.settings.engine.name());
-        }
+        outcome.unwrap_or_else(|_| Err(failure())).unwrap_or_else(|fault| {
+            self.session.observer().fault(&fault);
+            lock(&self.fault).get_or_insert(fault);
+            Status::Retired(Open::Fault)
+        })
     }
 }
 
@@ -171,5 +161,64 @@ struct Finally<F: Fn()>(F);
 impl<F: Fn()> Drop for Finally<F> {
     fn drop(&mut self) {
         self.0();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use icpsat_num::{Op, Signedness, Sort};
+    use icpsat_term::{StateVariable, Term};
+
+    use super::*;
+
+    impl Observer for Vec<(String, String)> {
+        fn report(&mut self, report: Report<'_>) {
+            self.push((report.target.name.clone(), format!("{:?}", report.verdict)));
+        }
+    }
+
+    /// What bounded model checking reports on a flag that toggles, once `spoil` has changed the system
+    /// behind the machine's back, or the machine.
+    fn outcome(
+        spoil: fn(&mut Terms, &mut System, &mut Machine),
+    ) -> (Result<Statistics, Fault>, Vec<(String, String)>) {
+        let mut terms = Terms::default();
+        let [current, next] = ["on", "on'"].map(|name| terms.variable(name, Sort::Bool));
+        let off = terms.not(current);
+        let target = |(name, condition): (&str, Term)| Target { name: name.to_owned(), condition };
+        let mut system = System {
+            variables: vec![StateVariable { current, next, signedness: Signedness::Unsigned }],
+            constraint: Term::TRUE,
+            init: off,
+            trans: terms.apply(Op::Eq, &[next, off]),
+            targets: [("on", current), ("off", off)].map(target).into(),
+        };
+        let mut machine = Machine::new(&mut terms, &system, &mut Budget::default()).unwrap();
+        spoil(&mut terms, &mut system, &mut machine);
+        let (settings, mut reports) = (Settings { engine: Engine::Bmc, ..Settings::default() }, Vec::new());
+        let (cutter, targets) = (Cutter::new(terms, machine), Vec::from_iter(&system.targets));
+        let result =
+            schedule(&Session::new(cutter, &system, &targets, &settings, &mut reports), Budget::default());
+        (result, reports)
+    }
+
+    fn assert_only_the_first_is_lost(reports: &[(String, String)]) {
+        assert_eq!(reports[0], ("on".to_owned(), "Unknown(Fault)".to_owned()));
+        assert!(reports[1].0 == "off" && reports[1].1.starts_with("Unsafe"));
+    }
+
+    #[test]
+    fn a_spurious_trace_costs_only_its_goal() {
+        let (result, reports) = outcome(|_, system, _| system.trans = Term::FALSE);
+        assert!(matches!(result, Err(Fault::SpuriousTrace { .. })));
+        assert_only_the_first_is_lost(&reports);
+    }
+
+    #[test]
+    fn a_panic_costs_only_its_goal() {
+        let (result, reports) =
+            outcome(|terms, _, machine| machine.guards.push(terms.variable("no formula", Sort::BitVec(8))));
+        assert!(matches!(result, Err(Fault::Panic { .. })));
+        assert_only_the_first_is_lost(&reports);
     }
 }

@@ -11,7 +11,7 @@ use icpsat_term::{Id, IdVec, System, Target, Term, TermMap, id};
 use crate::cone::{Cone, Cutter};
 use crate::ranges::Fact;
 use crate::replay::{Replayer, Run};
-use crate::{Observer, Report, Settings, SpuriousTrace, Verdict};
+use crate::{Fault, Observer, Report, Settings, Verdict};
 
 id!(pub(crate) GoalId);
 
@@ -32,7 +32,7 @@ pub(crate) struct Session<'a> {
     /// Counts the times that facts were added.
     edition: AtomicUsize,
     open_goals: AtomicUsize,
-    /// Raised when no goal is open, or the run has failed.
+    /// Raised when no goal is open, or some thread has stopped.
     pub(crate) finished: Interrupt,
     /// Idle replayers; a thread that finds none compiles one.
     replayers: Mutex<Vec<Replayer>>,
@@ -40,7 +40,7 @@ pub(crate) struct Session<'a> {
     pub(crate) statistics: Mutex<Statistics>,
 }
 
-/// Locks a mutex. A panic in another thread ends the run anyway.
+/// Locks a mutex. A panic under a lock is no fault of one engine, and ends the run.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("no thread has panicked")
 }
@@ -128,7 +128,7 @@ impl<'a> Session<'a> {
         claimed: &[GoalId],
         engine: &'static str,
         budget: &mut Budget,
-    ) -> Result<(), SpuriousTrace> {
+    ) -> Result<(), Fault> {
         let idle = lock(&self.replayers).pop();
         let mut replayer = idle.unwrap_or_else(|| {
             let (cutter, conditions) =
@@ -152,7 +152,7 @@ impl<'a> Session<'a> {
         }
         lock(&self.replayers).push(replayer);
         match claimed.iter().find(|&&goal| self.is_open(goal)) {
-            Some(&goal) => Err(SpuriousTrace { target: self.goals[goal].target.name.clone(), engine }),
+            Some(&goal) => Err(Fault::SpuriousTrace { target: self.goals[goal].target.name.clone(), engine }),
             None => Ok(()),
         }
     }

@@ -1,6 +1,7 @@
 //! What the user can choose about a run.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use icpsat_solver::{Options, Technique};
 
@@ -54,6 +55,10 @@ pub struct Settings {
     pub max_depth: usize,
     /// The number of threads. With one, equal settings give equal reports.
     pub jobs: NonZeroUsize,
+    /// The time of search for each target. Work that serves all open targets counts for each in equal parts.
+    pub target_time: Option<Duration>,
+    /// The bytes that the run should stay within. Without a limit, one thread plans for about a gigabyte.
+    pub memory: Option<usize>,
     /// The seed of all random choices.
     pub seed: u64,
     /// The techniques of the solver that are switched off.
@@ -71,6 +76,8 @@ impl Default for Settings {
             start_depth: 0,
             max_depth: usize::MAX,
             jobs: NonZeroUsize::MIN,
+            target_time: None,
+            memory: None,
             seed: 0,
             without: Vec::new(),
             keep_traces: false,
@@ -83,6 +90,16 @@ impl Settings {
     /// The options of a solver that works for this run, on one thread.
     pub fn solver(&self) -> Options {
         Options { seed: self.seed, without: self.without.clone(), ..Options::default() }
+    }
+
+    /// The memory past which one engine gives up.
+    pub(crate) fn engine_bytes(&self) -> usize {
+        self.memory.map_or(300 << 20, |memory| memory / (2 + 2 * self.jobs.get()))
+    }
+
+    /// The memory that all paused engines together may keep.
+    pub(crate) fn retained_bytes(&self) -> usize {
+        self.memory.map_or(600 << 20, |memory| memory / 4)
     }
 
     pub(crate) fn admits(&self, depth: usize) -> bool {

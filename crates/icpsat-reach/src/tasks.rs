@@ -11,7 +11,7 @@ use crate::minimize::minimize;
 use crate::ranges::RangeAnalysis;
 use crate::session::{GoalId, Session, lock};
 use crate::simulate::{Simulation, simulate};
-use crate::{Engine, Interpolant, Invariant, Open, SpuriousTrace, Verdict};
+use crate::{Engine, Fault, Interpolant, Invariant, Open, Verdict};
 
 pub(crate) enum Task {
     Simulation(Option<Box<Simulation>>),
@@ -23,20 +23,40 @@ pub(crate) enum Task {
 pub(crate) enum Status {
     Paused,
     Done,
-    /// It gives up on its goal.
-    Retired(GoalId, Open),
+    /// It gives up.
+    Retired(Open),
 }
 
 impl Task {
-    pub(crate) fn advance(
-        &mut self,
-        session: &Session<'_>,
-        budget: &mut Budget,
-    ) -> Result<Status, SpuriousTrace> {
+    pub(crate) fn advance(&mut self, session: &Session<'_>, budget: &mut Budget) -> Result<Status, Fault> {
         match self {
             Self::Simulation(state) => simulate(state, session, budget),
             Self::Ranges(state) => Ok(find_ranges(state, session, budget)),
             Self::Goal(task) => task.advance(session, budget),
+        }
+    }
+
+    /// The goal that it works on, unless it serves all.
+    pub(crate) fn goal(&self) -> Option<GoalId> {
+        if let Self::Goal(task) = self { Some(task.goal) } else { None }
+    }
+
+    /// The name under which it reports.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Simulation(_) => "simulation",
+            Self::Ranges(_) => "ranges",
+            Self::Goal(task) => task.engine.name(),
+        }
+    }
+
+    /// How many times as much effort it gets as one engine gets for one goal.
+    pub(crate) fn weight(&self, session: &Session<'_>) -> u64 {
+        let goals = session.open_count().max(1) as u64;
+        match self {
+            Self::Simulation(_) => goals,
+            Self::Ranges(_) => 4 * goals,
+            Self::Goal(_) => 1,
         }
     }
 
@@ -100,7 +120,7 @@ fn find_ranges(state: &mut Option<Box<Ranges>>, session: &Session<'_>, budget: &
 
 /// One engine on one goal.
 pub(crate) struct GoalTask {
-    pub(crate) goal: GoalId,
+    goal: GoalId,
     engine: Engine,
     work: Option<Box<Work>>,
 }
@@ -138,7 +158,7 @@ impl GoalTask {
         Box::new(Work { cone, prover, edition })
     }
 
-    fn advance(&mut self, session: &Session<'_>, budget: &mut Budget) -> Result<Status, SpuriousTrace> {
+    fn advance(&mut self, session: &Session<'_>, budget: &mut Budget) -> Result<Status, Fault> {
         let (goal, settings, engine) = (self.goal, session.settings, self.engine.name());
         if !session.is_open(goal) {
             return Ok(Status::Done);
@@ -157,8 +177,11 @@ impl GoalTask {
             }
         };
         match prover.advance(&mut Context { cone, settings, budget, notify: &mut notify }) {
+            Err(Open::Budget) if engines::bytes(cone, &**prover) > settings.engine_bytes() => {
+                return Ok(Status::Retired(Open::Size));
+            }
             Err(Open::Budget) => return Ok(Status::Paused),
-            Err(open) => return Ok(Status::Retired(goal, open)),
+            Err(open) => return Ok(Status::Retired(open)),
             Ok(Conclusion::Proved { formula, k }) => {
                 let mut conjuncts: Vec<Term> =
                     cone.terms.conjuncts(&[&[formula], &cone.machine.facts[..]].concat());

@@ -94,7 +94,7 @@ impl Checker<'_> {
                 Answer::Unknown(unknown) => {
                     return Err(reject(&format!(
                         "a query is undecided ({})",
-                        self.run.limits.explain_query(unknown)
+                        self.run.limits.explain_query(unknown, budget)
                     )));
                 }
             }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use icpsat_reach::SpuriousTrace;
+use icpsat_reach::Fault;
 
 /// Why a run ended without its verdicts. It displays as a whole message for the user.
 #[derive(Debug, thiserror::Error)]
@@ -32,8 +32,8 @@ impl Error {
     }
 }
 
-impl From<SpuriousTrace> for Error {
-    fn from(trace: SpuriousTrace) -> Self {
-        Self::Internal(trace.to_string())
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Internal(fault.to_string())
     }
 }

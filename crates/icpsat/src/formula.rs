@@ -39,7 +39,7 @@ pub(crate) fn answer(run: &Run, terms: &mut Terms, formula: &Formula) -> Result<
         }
         Answer::Sat(_) => (Outcome::Sat, None),
         Answer::Unsat => (Outcome::Unsat, None),
-        Answer::Unknown(unknown) => (Outcome::Unknown(run.limits.explain_query(unknown)), None),
+        Answer::Unknown(unknown) => (Outcome::Unknown(run.limits.explain_query(unknown, &budget)), None),
     };
     run.console().report(&Finding { target: None, outcome, engine: Some(ENGINE), evidence })?;
     Ok(statistics)

@@ -30,6 +30,7 @@ mod evidence;
 mod formula;
 mod input;
 mod limits;
+mod merge;
 mod options;
 mod output;
 mod proof;
@@ -43,12 +44,14 @@ pub use convert::{Conversion, Format};
 pub use error::Error;
 pub use input::{Input, Language};
 pub use limits::{Limits, Reason};
+pub use merge::merge;
 pub use options::Options;
 pub use output::Style;
 pub use proof::solve_checked;
 pub use run::Run;
 pub use script::Script;
 pub use stack::{Core, Objective, Optimum, Stack};
+pub use system::Shard;
 pub use {
     icpsat_num as num, icpsat_reach as reach, icpsat_solver as solver, icpsat_syntax as syntax,
     icpsat_term as term,

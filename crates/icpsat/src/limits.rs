@@ -1,7 +1,7 @@
 //! What ends a search early, and how an undecided question is explained.
 
 use std::fmt;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use icpsat_reach::Open;
 use icpsat_solver::{Budget, Interrupt, Unknown};
@@ -13,24 +13,50 @@ pub struct Limits {
     pub deadline: Option<Instant>,
     /// Ends them sooner.
     pub interrupt: Interrupt,
+    /// Ends them for lack of memory.
+    pub out_of_memory: Interrupt,
+    /// The ticks for one search: for a query, or on each thread for all targets of a system.
+    pub work: Option<u64>,
+    /// The time for one query.
+    pub query_time: Option<Duration>,
 }
 
 impl Limits {
-    /// A budget for one search.
+    /// A budget for one query.
     pub fn budget(&self) -> Budget {
-        let budget = Budget::default().with_interrupt(self.interrupt.clone());
-        self.deadline.into_iter().fold(budget, Budget::with_deadline)
+        let own_deadline = self.query_time.and_then(|time| Instant::now().checked_add(time));
+        self.budget_until(self.deadline.into_iter().chain(own_deadline).min())
     }
 
-    /// Why a budget from these limits has run out.
-    pub fn exhaustion(&self) -> Reason {
-        if self.interrupt.is_raised() { Reason::Interrupted } else { Reason::Timeout }
+    /// A budget for all targets of a system, each of which has its own time.
+    pub fn system_budget(&self) -> Budget {
+        self.budget_until(self.deadline)
     }
 
-    /// Why a query is open.
-    pub fn explain_query(&self, unknown: Unknown) -> Reason {
+    fn budget_until(&self, deadline: Option<Instant>) -> Budget {
+        let budget = Budget::default().with_ticks(self.work.unwrap_or(u64::MAX));
+        let budget = budget.with_interrupt(self.interrupt.clone()).with_interrupt(self.out_of_memory.clone());
+        deadline.into_iter().fold(budget, Budget::with_deadline)
+    }
+
+    /// Why all searches must end, if they must.
+    pub fn end(&self) -> Option<Reason> {
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let causes = [
+            (self.interrupt.is_raised(), Reason::Interrupted),
+            (self.out_of_memory.is_raised(), Reason::Memory),
+            (is_late, Reason::Timeout),
+        ];
+        causes.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
+    }
+
+    /// Why a query with this budget is open.
+    pub fn explain_query(&self, unknown: Unknown, budget: &Budget) -> Reason {
+        let has_work_left = self.work.is_none_or(|work| budget.spent() < work);
         match unknown {
-            Unknown::Budget => self.exhaustion(),
+            Unknown::Budget => {
+                self.end().unwrap_or(if has_work_left { Reason::TargetTimeout } else { Reason::Work })
+            }
             Unknown::Incomplete => Reason::Incomplete,
         }
     }
@@ -38,7 +64,9 @@ impl Limits {
     /// Why a target is open.
     pub fn explain_target(&self, open: Open) -> Reason {
         match open {
-            Open::Budget => self.exhaustion(),
+            Open::Budget => self.end().unwrap_or(Reason::Work),
+            Open::Time => Reason::TargetTimeout,
+            Open::Fault => Reason::Fault,
             Open::Incomplete => Reason::Incomplete,
             Open::Depth => Reason::Depth,
             Open::Size => Reason::Size,
@@ -51,11 +79,19 @@ impl Limits {
 pub enum Reason {
     /// The deadline passed.
     Timeout,
+    /// The question has had its own time.
+    TargetTimeout,
+    /// The ticks were used up.
+    Work,
+    /// The process grew past its limit.
+    Memory,
+    /// The engines failed.
+    Fault,
     /// The interrupt was raised.
     Interrupted,
     /// No trace has one of the depths that were asked for, and no proof was found.
     Depth,
-    /// An unrolling grew past its limit.
+    /// The engines used up their share of the memory.
     Size,
     /// The question needs reasoning that the solver lacks.
     Incomplete,
@@ -66,6 +102,10 @@ impl Reason {
     pub fn name(self) -> &'static str {
         match self {
             Self::Timeout => "timeout",
+            Self::TargetTimeout => "target-timeout",
+            Self::Work => "work-limit",
+            Self::Memory => "memout",
+            Self::Fault => "internal-error",
             Self::Interrupted => "interrupted",
             Self::Depth => "max-depth",
             Self::Size => "size",
@@ -78,8 +118,12 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Timeout | Self::Interrupted => self.name(),
+            Self::TargetTimeout => "target timeout",
+            Self::Work => "work limit",
+            Self::Memory => "memory limit",
+            Self::Fault => "internal error",
             Self::Depth => "no trace at the depths asked for, and no proof",
-            Self::Size => "the unrolling grew too large",
+            Self::Size => "the search grew too large",
             Self::Incomplete => "needs reasoning that the solver lacks",
         })
     }

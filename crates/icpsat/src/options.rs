@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use icpsat_reach::Settings;
 
-use crate::{Error, Input, Language, Style};
+use crate::{Error, Input, Language, Shard, Style};
 
 /// The options of a [`Run`](crate::Run).
 #[derive(Clone, Debug, Default)]
@@ -14,10 +14,14 @@ pub struct Options {
     pub language: Option<Language>,
     /// The names of the targets to decide; all of them if this is empty.
     pub targets: Vec<String>,
-    /// How targets are decided. The seed, the threads and the techniques also serve formulas and scripts.
+    /// The share of those targets that this run takes.
+    pub shard: Option<Shard>,
+    /// How targets are decided. The seed, the threads, the techniques and the limits also serve formulas and scripts.
     pub settings: Settings,
     /// The time for the whole run.
     pub timeout: Option<Duration>,
+    /// The ticks for each query, or on each thread for all targets of a system.
+    pub work_limit: Option<u64>,
     /// The file for the interpolants.
     pub interpolants: Option<PathBuf>,
     /// The folder for a certificate or a trace of each decided target.

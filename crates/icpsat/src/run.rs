@@ -5,19 +5,23 @@
 
 use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use icpsat_solver::Statistics;
 use icpsat_syntax::{Diagnostic, hys, vmt};
 use icpsat_term::Terms;
+use memory_stats::memory_stats;
 
 use crate::output::Console;
 use crate::script::{answer_file, answer_pipe};
 use crate::system::{self, InterpolantFile};
-use crate::{Error, Input, Language, Limits, Options, Script, formula, proof};
+use crate::{Error, Input, Language, Limits, Options, Reason, Script, formula, proof};
 
 /// More warnings would bury the answers, and each takes a pass over the source to find its line.
 const SHOWN_WARNINGS: usize = 20;
+/// The time between two looks at the clock and the size of the process.
+const POLL: Duration = Duration::from_millis(5);
 
 /// Called when all is printed, with the work done.
 pub(crate) type Finish<'a> = &'a (dyn Fn(Statistics) + Sync);
@@ -40,10 +44,12 @@ impl Run {
     ) -> Self {
         let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let console = Console::new(options.style, Box::new(answers), Box::new(remarks));
-        Self { input, options, limits: Limits { deadline, ..Limits::default() }, console: console.into() }
+        let (work, query_time) = (options.work_limit, options.settings.target_time);
+        let limits = Limits { deadline, work, query_time, ..Limits::default() };
+        Self { input, options, limits, console: console.into() }
     }
 
-    /// Its deadline and its interrupt.
+    /// Its limits and its interrupt.
     pub fn limits(&self) -> &Limits {
         &self.limits
     }
@@ -64,9 +70,25 @@ impl Run {
         }
     }
 
+    /// Whether it has a deadline or a limit on memory, for another thread to [watch](Self::watch).
+    pub fn has_watched_limits(&self) -> bool {
+        self.limits.deadline.is_some() || self.options.settings.memory.is_some()
+    }
+
+    /// Blocks until the searches must end, and ends them if the process outgrows its limit on memory.
+    pub fn watch(&self) {
+        while self.limits.end().is_none() {
+            thread::sleep(POLL);
+            let is_past = |limit| memory_stats().is_some_and(|usage| usage.physical_mem > limit);
+            if self.options.settings.memory.is_some_and(is_past) {
+                self.limits.out_of_memory.raise();
+            }
+        }
+    }
+
     /// Prints every question that is still open as unknown. The run prints nothing afterwards.
     pub fn abandon(&self) -> Result<(), Error> {
-        self.console().close(self.limits.exhaustion())
+        self.console().close(self.limits.end().unwrap_or(Reason::Interrupted))
     }
 
     pub(crate) fn console(&self) -> MutexGuard<'_, Console> {
@@ -128,7 +150,7 @@ impl Run {
             self.console()
                 .warn(|| format!("warning: only {SHOWN_WARNINGS} of {} warnings are shown", warnings.len()));
         }
-        self.console().note_input_read();
+        self.console().note_input_read(&source);
         problem.map_err(|diagnostic| self.refuse(&diagnostic, &source))
     }
 
@@ -137,6 +159,10 @@ impl Run {
         if let Some(name) = self.options.targets.first() {
             let input = self.input.name();
             return Err(Error::Usage(format!("{input} has no target {name:?}: only a system has targets")));
+        }
+        if self.options.shard.is_some() {
+            let input = self.input.name();
+            return Err(Error::Usage(format!("{input} cannot be sharded: only a system has targets")));
         }
         if self.options.evidence.is_some() {
             self.console().warn(|| "warning: --evidence has no effect: only a system has targets".to_owned());

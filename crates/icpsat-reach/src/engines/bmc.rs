@@ -83,4 +83,8 @@ impl Prover for Bmc {
     fn statistics(&self) -> Statistics {
         self.solver.statistics()
     }
+
+    fn extra_bytes(&self) -> usize {
+        self.solver.bytes()
+    }
 }

@@ -95,4 +95,8 @@ impl Prover for Induction {
     fn statistics(&self) -> Statistics {
         self.base.statistics() + self.solver.statistics()
     }
+
+    fn extra_bytes(&self) -> usize {
+        self.base.extra_bytes() + self.solver.bytes()
+    }
 }

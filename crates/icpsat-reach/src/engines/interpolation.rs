@@ -10,7 +10,7 @@ use icpsat_solver::{Options, Partition, Solver, Statistics};
 use icpsat_term::{Model, Term, TermMap};
 
 use super::limits::Limits;
-use super::{Bmc, Conclusion, Context, MAX_BYTES, Notice, Prover};
+use super::{Bmc, Conclusion, Context, Notice, Prover};
 use crate::cone::Cone;
 use crate::replay::Run;
 use crate::unroll::{Unrolling, fresh_copy};
@@ -60,7 +60,6 @@ impl Prover for Interpolation {
             }
             context.may_unroll()?;
             let round = match &mut self.round {
-                Some(round) if round.solver.bytes() > MAX_BYTES => return Err(Open::Size),
                 Some(round) => round,
                 None if self.depth - 1 > context.settings.max_depth => return Err(Open::Depth),
                 None => self.round.insert(Round::new(context, self.depth)?),
@@ -129,7 +128,7 @@ impl Round {
         // A run may end in the target, so the guards of later steps must not be required.
         let mut gets_here = Term::TRUE;
         while arrivals.len() < depth {
-            if terms.count() * super::BYTES_PER_TERM > MAX_BYTES {
+            if terms.count() * super::BYTES_PER_TERM > context.settings.engine_bytes() {
                 return Err(Open::Size);
             }
             let step = after_cut.step(terms, machine, context.budget);

@@ -22,10 +22,8 @@ use crate::cone::Cone;
 use crate::replay::Run;
 use crate::{Open, Settings};
 
-/// The memory that a term takes in its store and in a solver, roughly.
-const BYTES_PER_TERM: usize = 700;
-/// The memory past which an engine gives up rather than unroll further.
-const MAX_BYTES: usize = 300 << 20;
+/// The memory that a term takes in its store and in the tables of a solver, roughly.
+const BYTES_PER_TERM: usize = 400;
 
 /// How an engine ends.
 pub(crate) enum Conclusion {
@@ -58,10 +56,8 @@ pub(crate) trait Prover: Send {
     /// The counters of its solvers.
     fn statistics(&self) -> Statistics;
 
-    /// The memory that it takes beside its terms.
-    fn extra_bytes(&self) -> usize {
-        0
-    }
+    /// The memory of its solvers.
+    fn extra_bytes(&self) -> usize;
 }
 
 /// The memory that an engine takes, roughly.
@@ -86,7 +82,7 @@ impl Context<'_> {
 
     /// Fails if the engine must not go on to a deeper unrolling now.
     fn may_unroll(&mut self) -> Result<(), Open> {
-        if self.cone.terms.count() * BYTES_PER_TERM > MAX_BYTES {
+        if self.cone.terms.count() * BYTES_PER_TERM > self.settings.engine_bytes() {
             Err(Open::Size)
         } else if self.budget.is_exhausted() {
             Err(Open::Budget)

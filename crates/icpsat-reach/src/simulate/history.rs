@@ -4,9 +4,6 @@ use icpsat_term::{IdVec, id};
 
 id!(pub(super) Link);
 
-/// The changes past which a history is full.
-const MAX_CHANGES: usize = 6 << 20;
-
 /// A new value for the variable at a position.
 #[derive(Clone, Copy)]
 pub(super) struct Change {
@@ -28,8 +25,8 @@ pub(super) struct History {
 }
 
 impl History {
-    pub(super) fn is_full(&self) -> bool {
-        self.links.len() > MAX_CHANGES
+    pub(super) fn bytes(&self) -> usize {
+        self.links.len() * size_of::<(Option<Link>, Change)>()
     }
 
     /// Moves a log's pending changes here, and returns its last link.

@@ -22,7 +22,7 @@ mod wishes;
 use icpsat_solver::Budget;
 
 use self::simulator::Simulator;
-use crate::SpuriousTrace;
+use crate::Fault;
 use crate::session::{GoalId, Session};
 use crate::tasks::{Status, open_cone};
 
@@ -42,7 +42,7 @@ pub(crate) fn simulate(
     state: &mut Option<Box<Simulation>>,
     session: &Session<'_>,
     budget: &mut Budget,
-) -> Result<Status, SpuriousTrace> {
+) -> Result<Status, Fault> {
     state.take_if(|simulation| simulation.simulator.is_full());
     let Simulation { simulator, goals } = &mut **state.get_or_insert_with(|| {
         let (goals, cone) = open_cone(session, budget);
@@ -53,7 +53,10 @@ pub(crate) fn simulate(
         };
         let depths = settings.start_depth..=settings.max_depth.min(affordable);
         let seed = settings.seed.wrapping_add(budget.spent());
-        Box::new(Simulation { simulator: Simulator::new(cone, depths, seed, budget), goals })
+        Box::new(Simulation {
+            simulator: Simulator::new(cone, depths, seed, settings.engine_bytes(), budget),
+            goals,
+        })
     });
     loop {
         simulator.retain_roots(|root| session.is_open(goals[root]));

@@ -27,8 +27,6 @@ const FIRST_EPOCH: u64 = 96;
 const TURN: u64 = 300;
 /// A condition that is met within this many steps is not rare.
 const COMMON_STEPS: u64 = 4;
-/// The memory past which the simulator starts over.
-const MAX_SNAPSHOT_BYTES: usize = 400 << 20;
 /// The cost of looking at one row, and of the bookkeeping of one step.
 const TICKS_PER_ROW: u64 = 26;
 const TICKS_PER_STEP: u64 = 400;
@@ -53,6 +51,8 @@ pub(super) struct Simulator {
     pub(super) query_credit: i64,
     steering: Option<Steering>,
     history: History,
+    /// The memory past which it starts over.
+    room: usize,
     /// Every waypoint has a clone.
     census: Arc<()>,
     epoch_end: u64,
@@ -63,7 +63,13 @@ pub(super) struct Simulator {
 }
 
 impl Simulator {
-    pub(super) fn new(cone: Cone, depths: RangeInclusive<usize>, seed: u64, budget: &mut Budget) -> Self {
+    pub(super) fn new(
+        cone: Cone,
+        depths: RangeInclusive<usize>,
+        seed: u64,
+        room: usize,
+        budget: &mut Budget,
+    ) -> Self {
         let mut plant = Plant::new(cone);
         let (steering, guide) = (Steering::new(&mut plant), Guide::default());
         let mut program = Program::new(&mut plant, &mut Guide::default(), None);
@@ -88,6 +94,7 @@ impl Simulator {
             query_credit: 0,
             steering,
             history: History::default(),
+            room,
             census: Arc::default(),
             epoch_end: FIRST_EPOCH,
             reached: Vec::new(),
@@ -102,8 +109,7 @@ impl Simulator {
     }
 
     fn lacks_room(&self) -> bool {
-        self.history.is_full()
-            || Arc::strong_count(&self.census) * size_of_val(&*self.origin.words) > MAX_SNAPSHOT_BYTES
+        self.history.bytes() + Arc::strong_count(&self.census) * size_of_val(&*self.origin.words) > self.room
     }
 
     pub(super) fn retain_roots(&mut self, is_open: impl Fn(usize) -> bool) {

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use hashbrown::HashMap;
 use icpsat_solver::Statistics;
 
+use super::bar::Bar;
+use super::json::Provenance;
 use super::{Finding, Outcome, Style, json, text};
 use crate::{Error, Reason};
 
@@ -25,8 +27,10 @@ pub(crate) struct Console {
     owes_response: bool,
     /// The questions without a verdict, each with its position in the input.
     open: HashMap<Option<String>, usize>,
-    /// The verdicts so far.
-    outcomes: Vec<Outcome>,
+    /// How often each verdict was given.
+    tally: HashMap<&'static str, usize>,
+    provenance: Provenance,
+    bar: Bar,
 }
 
 impl Console {
@@ -39,7 +43,9 @@ impl Console {
             reading: None,
             owes_response: false,
             open: HashMap::new(),
-            outcomes: Vec::new(),
+            tally: HashMap::new(),
+            provenance: Provenance::default(),
+            bar: Bar::default(),
         }
     }
 
@@ -51,20 +57,44 @@ impl Console {
         }
     }
 
+    /// From now on exactly these targets of a system are owed a verdict.
+    pub(crate) fn expect_targets<'a>(&mut self, targets: impl Iterator<Item = &'a str>) -> Result<(), Error> {
+        self.expect_verdicts(targets);
+        self.open.remove(&None);
+        if self.open.is_empty() {
+            return self.summarize();
+        }
+        if self.style.bar {
+            self.bar = Bar::new(self.open.len());
+        }
+        Ok(())
+    }
+
     /// Prints a verdict, and after the last of several a summary.
     pub(crate) fn report(&mut self, finding: &Finding<'_>) -> Result<(), Error> {
         self.open.remove(&finding.target.map(str::to_owned));
-        self.outcomes.push(finding.outcome);
-        if self.style.json {
-            return self.print(json::line(finding, self.start.elapsed()));
+        *self.tally.entry(finding.outcome.name()).or_default() += 1;
+        self.bar.advance(|| self.counts());
+        if self.open.is_empty() {
+            self.bar = Bar::default();
         }
-        self.print(text::lines(finding, self.style.hexadecimal))?;
-        if self.open.is_empty() && self.outcomes.len() > 1 {
-            let count = |name| self.outcomes.iter().filter(|outcome| outcome.name() == name).count();
-            let counts = ["unsafe", "safe", "unknown"].map(|name| format!("{} {name}", count(name)));
-            self.print(format!("{} targets: {}", self.outcomes.len(), counts.join(", ")))?;
+        self.print(match self.style.json {
+            true => json::line(finding, &self.provenance, self.start.elapsed()),
+            false => text::lines(finding, self.style.hexadecimal),
+        })?;
+        if self.open.is_empty() { self.summarize() } else { Ok(()) }
+    }
+
+    fn summarize(&mut self) -> Result<(), Error> {
+        match self.tally.values().sum::<usize>() {
+            total if total == 1 || self.style.json => Ok(()),
+            total => self.print(format!("{total} targets: {}", self.counts())),
         }
-        Ok(())
+    }
+
+    fn counts(&self) -> String {
+        let count = |name| format!("{} {name}", self.tally.get(name).unwrap_or(&0));
+        ["unsafe", "safe", "unknown"].map(count).join(", ")
     }
 
     /// Whether every question has had its verdict.
@@ -110,8 +140,17 @@ impl Console {
         self.remark(&format!("{seconds:8.3} s  {target:?}: {engine} at depth {depth}"));
     }
 
-    pub(crate) fn note_input_read(&mut self) {
+    /// Notes the text that has been read, which is all that the verdicts depend on.
+    pub(crate) fn note_input_read(&mut self, source: &str) {
         self.reading = Some(self.start.elapsed());
+        if self.style.json {
+            self.provenance.identify(source);
+        }
+    }
+
+    /// Notes that this run has a share of so many targets.
+    pub(crate) fn note_sharding(&mut self, targets: usize) {
+        self.provenance.targets = Some(targets);
     }
 
     pub(crate) fn statistics(&mut self, statistics: Statistics) {
@@ -128,14 +167,12 @@ impl Console {
     }
 
     fn print(&mut self, text: String) -> Result<(), Error> {
-        self.answers
-            .write_all((text + "\n").as_bytes())
-            .and_then(|()| self.answers.flush())
-            .map_err(Error::Output)
+        let write = || self.answers.write_all((text + "\n").as_bytes()).and_then(|()| self.answers.flush());
+        self.bar.around(write).map_err(Error::Output)
     }
 
     /// A remark that cannot be written is no reason to withhold the answers.
     fn remark(&mut self, text: &str) {
-        let _ = self.remarks.write_all(format!("{text}\n").as_bytes());
+        let _ = self.bar.around(|| self.remarks.write_all(format!("{text}\n").as_bytes()));
     }
 }

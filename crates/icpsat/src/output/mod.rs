@@ -1,5 +1,6 @@
 //! Verdicts and their evidence, and how they are printed for people and for programs.
 
+mod bar;
 mod console;
 mod exact;
 mod json;
@@ -23,6 +24,8 @@ pub struct Style {
     pub evidence: bool,
     /// Also a remark whenever an engine starts on a greater depth.
     pub progress: bool,
+    /// Also a progress bar for the targets of a system, if standard error is a terminal.
+    pub bar: bool,
     /// Also counters and times, at the end.
     pub statistics: bool,
     /// Hexadecimal floats in models and traces, except in JSON.

@@ -4,7 +4,7 @@
 //! assertion and assumption is in exactly one part: the first that names it, or else the last.
 
 use hashbrown::HashMap;
-use icpsat_solver::{Answer, Options, Request, Unknown, interpolate};
+use icpsat_solver::{Answer, Budget, Options, Request, Unknown, interpolate};
 use icpsat_syntax::smtlib::{Expression, Interpolation, symbol_text};
 use icpsat_term::{Term, Terms};
 
@@ -76,7 +76,7 @@ impl Script {
             Answer::Sat(_) => Err(Response::Refused(
                 "there is no interpolant: the assertions do not imply the conjecture".to_owned(),
             )),
-            Answer::Unknown(why) => Err(self.not_found(why)),
+            Answer::Unknown(why) => Err(self.not_found(why, &budget)),
         })
     }
 
@@ -91,16 +91,16 @@ impl Script {
         };
         let request =
             Request { options: &options, strength: settings.strength(), refutation_ticks, is_expressible };
-        let interpolants =
-            interpolate(terms, parts, request, &mut self.limits.budget(), &mut self.statistics)
-                .map_err(|why| self.not_found(why))?;
+        let mut budget = self.limits.budget();
+        let interpolants = interpolate(terms, parts, request, &mut budget, &mut self.statistics)
+            .map_err(|why| self.not_found(why, &budget))?;
         let texts = interpolants.into_iter().map(|it| self.reader.formula_text(&mut self.terms, it));
         texts.collect::<Option<_>>().ok_or_else(|| {
             Response::Refused("the interpolant has a symbol whose name is reserved or taken".to_owned())
         })
     }
 
-    fn not_found(&self, why: Unknown) -> Response {
-        Response::Refused(format!("no interpolant was found: {}", self.limits.explain_query(why)))
+    fn not_found(&self, why: Unknown, budget: &Budget) -> Response {
+        Response::Refused(format!("no interpolant was found: {}", self.limits.explain_query(why, budget)))
     }
 }

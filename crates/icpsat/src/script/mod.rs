@@ -175,12 +175,12 @@ impl Script {
                 match stack.optimize(terms, &assumed, &objectives, model, &mut budget)? {
                     Optimum { model, doubt: None } => Query::Sat(model),
                     Optimum { model, doubt: Some(why) } => {
-                        Query::Unknown(limits.explain_query(why), Some(model))
+                        Query::Unknown(limits.explain_query(why, &budget), Some(model))
                     }
                 }
             }
             Answer::Unsat => Query::Unsat(assumptions),
-            Answer::Unknown(why) => Query::Unknown(limits.explain_query(why), None),
+            Answer::Unknown(why) => Query::Unknown(limits.explain_query(why, &budget), None),
         };
         *ticks = budget.spent();
         Ok(Response::Text(last.insert(query).word().to_owned()))

@@ -5,12 +5,13 @@ mod slice;
 mod targets;
 mod witnesses;
 
-use icpsat_reach::{Interpolant, Observer, Report, Settings, Verdict, decide};
+use icpsat_reach::{Fault, Interpolant, Observer, Report, Settings, Verdict, decide};
 use icpsat_solver::Statistics;
 use icpsat_term::{System, Target, Terms};
 
 pub(crate) use interpolants::InterpolantFile;
 pub(crate) use slice::{Slicer, restrict};
+pub use targets::Shard;
 pub(crate) use targets::select;
 use witnesses::Witnesses;
 
@@ -28,8 +29,12 @@ pub(crate) fn answer(
     finish: Finish<'_>,
 ) -> Result<(), Error> {
     let options = &run.options;
-    let targets = select(&system.targets, &options.targets, &run.input.name())?;
-    run.console().expect_verdicts(targets.iter().map(|target| target.name.as_str()));
+    let mut targets = select(&system.targets, &options.targets, &run.input.name())?;
+    if let Some(shard) = options.shard {
+        run.console().note_sharding(targets.len());
+        targets = shard.of(targets);
+    }
+    run.console().expect_targets(targets.iter().map(|target| target.name.as_str()))?;
     let create = |path| InterpolantFile::create(path, &terms, system);
     let in_hys = language == Language::Hys && !options.style.json;
     let mut printer = Printer {
@@ -43,10 +48,11 @@ pub(crate) fn answer(
             .map(|path| Folder::create(run, path, &terms, system))
             .transpose()?,
         failure: None,
+        has_seen_fault: false,
     };
     let is_shown = options.style.evidence || options.evidence.is_some();
     let settings = Settings { keep_traces: is_shown, minimize: is_shown, ..options.settings.clone() };
-    let statistics = decide(terms, system, &targets, &settings, &run.limits.budget(), &mut printer)?;
+    let statistics = decide(terms, system, &targets, &settings, &run.limits.system_budget(), &mut printer)?;
     if let Some(failure) = printer.failure {
         return Err(failure);
     }
@@ -64,6 +70,7 @@ struct Printer<'a> {
     folder: Option<Folder<'a>>,
     /// The first failure to write, which ends the run.
     failure: Option<Error>,
+    has_seen_fault: bool,
 }
 
 impl Printer<'_> {
@@ -86,8 +93,8 @@ impl Printer<'_> {
         let evidence = self.witnesses.as_ref().and_then(|witnesses| witnesses.of(&verdict));
         let finding = Finding { target: Some(&target.name), outcome, engine: Some(engine), evidence };
         self.run.console().report(&finding)?;
-        // The counters come only when the engines have been freed, so only a run that prints them waits.
-        if !self.run.options.style.statistics && self.run.console().is_complete() {
+        // Counters and faults come only when the engines have been freed, so only a run that prints them waits.
+        if !self.run.options.style.statistics && !self.has_seen_fault && self.run.console().is_complete() {
             (self.finish)(Statistics::default());
         }
         Ok(())
@@ -103,6 +110,10 @@ impl Observer for Printer<'_> {
         self.attempt(|this| {
             this.interpolants.as_mut().map_or(Ok(()), |file| file.add(this.run, interpolant))
         });
+    }
+
+    fn fault(&mut self, _fault: &Fault) {
+        self.has_seen_fault = true;
     }
 
     fn progress(&mut self, target: &Target, engine: &'static str, depth: usize) {

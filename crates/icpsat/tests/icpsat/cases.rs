@@ -91,6 +91,11 @@ fn stored_evidence() {
 }
 
 #[test]
+fn reports() {
+    check_folder("reports");
+}
+
+#[test]
 fn errors() {
     check_folder("errors");
 }

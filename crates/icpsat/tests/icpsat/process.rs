@@ -84,3 +84,18 @@ fn after_the_deadline_every_query_is_unknown() {
     run.abandon().unwrap();
     assert_eq!(std::fs::read_to_string(answers).unwrap(), "unknown\n(:reason-unknown timeout)\nunknown\n");
 }
+
+#[test]
+fn reports_name_their_input_whatever_its_line_ends() {
+    let source = std::fs::read_to_string(crate::in_project("tests/systems/countdown.hys")).unwrap();
+    let digest = |text: &str| {
+        let (mut child, mut input, mut lines) = start("--json --lang hys --target below -");
+        input.write_all(text.as_bytes()).unwrap();
+        drop(input);
+        let line: serde_json::Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
+        assert!(child.wait().unwrap().success());
+        line["input"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(digest(&source), digest(&format!("\u{feff}{}", source.trim_end().replace('\n', "\r\n"))));
+    assert_ne!(digest(&source), digest(&source.replace("n - 1", "n - 2")));
+}

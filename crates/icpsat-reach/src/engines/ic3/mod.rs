@@ -142,4 +142,8 @@ impl Prover for Ic3 {
     fn statistics(&self) -> Statistics {
         self.frames.solver.statistics() + self.frames.lifter.statistics()
     }
+
+    fn extra_bytes(&self) -> usize {
+        self.frames.solver.bytes() + self.frames.lifter.bytes()
+    }
 }

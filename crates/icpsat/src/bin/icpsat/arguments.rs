@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Parser, value_parser};
 use icpsat::reach::{Engine, Settings};
 use icpsat::solver::Technique;
-use icpsat::{Input, Language, Options, Style};
+use icpsat::{Input, Language, Options, Shard, Style};
 
 use crate::subcommands::Subcommand;
 
@@ -41,7 +41,16 @@ pub(crate) struct Arguments {
     /// Wall-clock seconds for the whole run; what is still open is unknown
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     timeout: Option<Duration>,
-    /// Threads [default: all cores]
+    /// Seconds of search for each target, or for each query of a script
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    target_timeout: Option<Duration>,
+    /// Steps of search, of about a nanosecond each, for results that reproduce
+    #[arg(long, value_name = "N")]
+    work_limit: Option<u64>,
+    /// Megabytes of memory; past them, what is still open is unknown
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
+    memory_limit: Option<u32>,
+    /// Threads [default: all cores, or one with --work-limit]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_JOBS))]
     jobs: Option<u16>,
     /// The seed of all random choices
@@ -54,6 +63,9 @@ pub(crate) struct Arguments {
     /// Only this target (repeatable); in VMT, the number of a property
     #[arg(long, value_name = "NAME", help_heading = "Systems")]
     target: Vec<String>,
+    /// Only the Kth of N shares of the targets; see `icpsat merge`
+    #[arg(long, value_name = "K/N", help_heading = "Systems")]
+    shard: Option<Shard>,
     /// The method by which targets are decided
     #[arg(long, value_parser = one_of(Engine::ALL, Engine::name), help_heading = "Systems")]
     #[arg(default_value = Engine::default().name())]
@@ -103,12 +115,15 @@ pub(crate) struct Arguments {
 
 impl Arguments {
     pub(crate) fn into_run(self) -> (Input, Options) {
-        let jobs = self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into()));
+        // Only one thread takes the same path in every run.
+        let jobs = self.jobs.or(self.work_limit.map(|_| 1)).and_then(|jobs| NonZeroUsize::new(jobs.into()));
         let settings = Settings {
             engine: self.engine,
             start_depth: self.start_depth,
             max_depth: self.max_depth.unwrap_or(usize::MAX),
             jobs: jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+            target_time: self.target_timeout,
+            memory: self.memory_limit.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20)),
             seed: self.seed,
             without: self.without,
             ..Settings::default()
@@ -117,17 +132,25 @@ impl Arguments {
             json: self.json,
             evidence: self.verbose >= 1,
             progress: self.verbose >= 2,
+            bar: true,
             statistics: self.stats,
             hexadecimal: self.print_hex,
             quiet: self.no_warnings,
         };
-        let Self {
-            file, lang: language, target: targets, timeout, interpolants, evidence, vcd, proof, ..
-        } = self;
-        (
-            file.expect("it is required without a subcommand").into(),
-            Options { language, targets, settings, timeout, interpolants, evidence, vcd, proof, style },
-        )
+        let options = Options {
+            language: self.lang,
+            targets: self.target,
+            shard: self.shard,
+            settings,
+            timeout: self.timeout,
+            work_limit: self.work_limit,
+            interpolants: self.interpolants,
+            evidence: self.evidence,
+            vcd: self.vcd,
+            proof: self.proof,
+            style,
+        };
+        (self.file.expect("it is required without a subcommand").into(), options)
     }
 }
 

@@ -5,7 +5,8 @@ mod subcommands;
 
 use std::io::{self, ErrorKind, Write};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 use std::{panic, process, thread};
 
 use clap::Parser;
@@ -23,25 +24,36 @@ const FAULTY: i32 = 70;
 /// How long a run that must end may take to end by itself, with its counters and its remaining responses.
 const GRACE: Duration = Duration::from_millis(100);
 
+/// Whether some thread has panicked. If that was in an engine, the run goes on without it.
+static HAS_PANICKED: AtomicBool = AtomicBool::new(false);
+
 fn main() {
-    panic::set_hook(Box::new(|panic| exit(Err(Error::Internal(panic.to_string())))));
+    panic::set_hook(Box::new(|panic| {
+        HAS_PANICKED.store(true, Ordering::Relaxed);
+        let _ = writeln!(io::stderr(), "{}", Error::Internal(panic.to_string()));
+    }));
+    exit(panic::catch_unwind(execute).unwrap_or(Ok(())));
+}
+
+fn execute() -> Result<(), Error> {
     let mut arguments = Arguments::try_parse().unwrap_or_else(|error| {
         let _ = error.print();
         process::exit(if error.use_stderr() { REFUSED } else { ANSWERED })
     });
     if let Some(subcommand) = arguments.subcommand.take() {
-        exit(subcommand.execute());
+        return subcommand.execute();
     }
     let (input, options) = arguments.into_run();
     let run = Arc::new(Run::new(input, options, io::stdout(), io::stderr()));
     watch(&run);
-    exit(run.execute(|| exit(Ok(()))));
+    run.execute(|| exit(Ok(())))
 }
 
-/// Sees to it that the process ends soon after Ctrl-C or the deadline, whatever the run is doing.
+/// Sees to it that the process ends soon after Ctrl-C or a limit, whatever the run is doing.
 fn watch(run: &Arc<Run>) {
     let abandon = |run: &Run| {
-        thread::sleep(GRACE);
+        // A run that is out of memory may still be growing.
+        thread::sleep(if run.limits().out_of_memory.is_raised() { Duration::ZERO } else { GRACE });
         exit(run.abandon())
     };
     let interrupted = Arc::clone(run);
@@ -50,10 +62,10 @@ fn watch(run: &Arc<Run>) {
         interrupted.limits().interrupt.raise();
         abandon(&interrupted)
     });
-    if let Some(deadline) = run.limits().deadline {
+    if run.has_watched_limits() {
         let run = Arc::clone(run);
         thread::spawn(move || {
-            thread::sleep(deadline.saturating_duration_since(Instant::now()));
+            run.watch();
             abandon(&run)
         });
     }
@@ -62,6 +74,7 @@ fn watch(run: &Arc<Run>) {
 /// Ends the process, without freeing anything.
 fn exit(outcome: Result<(), Error>) -> ! {
     process::exit(match outcome {
+        Ok(()) if HAS_PANICKED.load(Ordering::Relaxed) => FAULTY,
         Ok(()) => ANSWERED,
         // The reader has seen all that it wants.
         Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ANSWERED,

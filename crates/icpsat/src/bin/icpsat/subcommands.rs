@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use icpsat::reach::Settings;
 use icpsat::syntax::export::Queries;
-use icpsat::{Conversion, Error, Format, Language, Options, Run, Style};
+use icpsat::{Conversion, Error, Format, Input, Language, Options, Run, Style, merge};
 
 use crate::arguments::{one_of, seconds};
 
@@ -41,6 +41,12 @@ pub(crate) enum Subcommand {
         #[arg(long, value_name = "N", default_value_t = 10, help_heading = "A system as smt2")]
         max_depth: usize,
     },
+    /// Join the JSON reports of several shards; exit 1 if they contradict each other or their inputs differ
+    Merge {
+        /// The files that --json wrote, or - for standard input
+        #[arg(value_name = "REPORT", required = true)]
+        reports: Vec<PathBuf>,
+    },
 }
 
 #[derive(Args)]
@@ -69,6 +75,10 @@ impl Subcommand {
                 let run = source.into_run(Options { settings, ..Options::default() });
                 let conversion = Conversion { format: to, queries, depths: start_depth..=max_depth };
                 run.convert(&conversion, &mut BufWriter::new(io::stdout()))
+            }
+            Self::Merge { reports } => {
+                let reports = Vec::from_iter(reports.into_iter().map(Input::from));
+                merge(&reports, &mut BufWriter::new(io::stdout()), &mut io::stderr())
             }
         }
     }
