@@ -2,13 +2,15 @@
 
 use crate::{Term, TermMap};
 
+/// A partition of terms, in which each starts alone.
 #[derive(Default)]
-pub(crate) struct Classes {
+pub struct Classes {
     parents: TermMap<Term>,
 }
 
 impl Classes {
-    pub(crate) fn find(&mut self, mut term: Term) -> Term {
+    /// The term that stands for the set of this one.
+    pub fn find(&mut self, mut term: Term) -> Term {
         while let Some(&parent) = self.parents.get(&term) {
             let Some(&grandparent) = self.parents.get(&parent) else { return parent };
             self.parents.insert(term, grandparent);
@@ -17,7 +19,8 @@ impl Classes {
         term
     }
 
-    pub(crate) fn unite(&mut self, a: Term, b: Term) {
+    /// Joins the sets of two terms.
+    pub fn unite(&mut self, a: Term, b: Term) {
         let (a, b) = (self.find(a), self.find(b));
         if a != b {
             self.parents.insert(a.max(b), a.min(b));

@@ -18,6 +18,7 @@ mod store;
 mod system;
 mod walk;
 
+pub use classes::Classes;
 pub use index::{Id, IdVec};
 pub use model::{Functions, Model};
 pub use preprocessed::{Component, Preprocessed};
