@@ -48,7 +48,7 @@ impl Sum<'_> {
                 let [lo, hi] = integers(scale, ranks).map(Enclosure::integer);
                 Some(lo.join(hi))
             }
-            Scale::Bool | Scale::Mode => None,
+            Scale::Bool | Scale::Mode | Scale::Whole | Scale::Real => None,
         }
     }
 

@@ -35,7 +35,7 @@ impl Cell {
         term: Term,
         view: Signedness,
     ) -> Result<Variable, Fault> {
-        let scale = Scale::of(terms.sort(term), view).ok_or("the term has no ranks")?;
+        let scale = Scale::for_bounds(terms.sort(term), view).ok_or("the term has no ranks")?;
         self.meanings.push(Some((term, scale)));
         let variable = self.ranges.push(widest(terms, term, scale));
         self.variables.grow_to(term).push(variable);

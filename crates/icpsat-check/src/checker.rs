@@ -14,7 +14,7 @@ use crate::format::{Line, Literal, Rule, VERSION, Words};
 use crate::lemmas::Lemmas;
 use crate::logic::Formulas;
 use crate::resolution::Clauses;
-use crate::{Fault, affine, cycles, ensure};
+use crate::{Fault, affine, cycles, ensure, linear};
 
 /// Why a proof is not accepted.
 #[derive(Debug, thiserror::Error)]
@@ -118,8 +118,15 @@ impl Checker {
         let Self { terms, lemmas, formulas, circuits, cell, clauses } = self;
         match line {
             Line::Constant(sort, ordinal) => {
-                ensure(ordinal < sort.cardinality(), "the sort has no such value")?;
+                ensure(!sort.is_number() && ordinal < sort.cardinality(), "the sort has no such value")?;
                 terms.constant(Sort::nth(sort, ordinal));
+            }
+            Line::Number(sort, value) => {
+                ensure(
+                    sort == Sort::Real || sort == Sort::Int && value.is_int(),
+                    "the sort has no such value",
+                )?;
+                terms.number(sort, value);
             }
             Line::Apply(op, operands) => drop(terms.try_apply(op, &operands).ok_or("the sorts do not fit")?),
             Line::Fresh(sort) => drop(terms.variable("", sort)),
@@ -169,6 +176,10 @@ impl Checker {
                     Rule::Cycle(edges) => cycles::weight(terms, cell, edges).is_some_and(|weight| weight < 0),
                     Rule::Affine(side, expansions) => {
                         affine::least(terms, cell, *side, expansions).is_some_and(|least| least > 0.0)
+                    }
+                    Rule::Linear(multiples) => linear::is_contradiction(terms, formulas, cell, multiples),
+                    Rule::Equation(term, below, above) => {
+                        linear::splits_wrongly(terms, formulas, cell, *term, [*below, *above])
                     }
                 }
         });

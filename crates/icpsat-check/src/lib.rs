@@ -12,6 +12,7 @@ mod cycles;
 mod enclosure;
 pub mod format;
 mod lemmas;
+mod linear;
 mod logic;
 mod operator;
 mod replay;

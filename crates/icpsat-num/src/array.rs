@@ -36,7 +36,7 @@ impl Scalar {
                 let [bytes @ .., _, _] = (format.significand_bits() - 1).to_le_bytes();
                 Self::Float(format.exponent_bits() as u8, bytes)
             }
-            Sort::Array(_) => return None,
+            Sort::Array(_) | Sort::Int | Sort::Real => return None,
         })
     }
 
@@ -60,7 +60,7 @@ pub struct ArraySort {
 }
 
 impl ArraySort {
-    /// The sort of arrays from `index` to `element`, unless one of them is itself a sort of arrays.
+    /// The sort of arrays from `index` to `element`, unless one of them is a sort of arrays or numbers.
     pub fn new(index: Sort, element: Sort) -> Option<Self> {
         Some(Self { index: Scalar::pack(index)?, element: Scalar::pack(element)? })
     }

@@ -1,4 +1,4 @@
-//! Exact IEEE 754 and bit-vector values, and the meaning of each operation.
+//! Exact floats, bit-vectors, integers and reals, and the meaning of each operation.
 //!
 //! [`Op::apply`] is the definition of every operator, for any format and width. All faster paths in
 //! the other crates are tested against it.
@@ -12,6 +12,7 @@ mod format;
 mod op;
 mod ordinal;
 mod rank;
+mod real;
 mod rounding;
 mod value;
 
@@ -23,5 +24,6 @@ pub use float::Float;
 pub use format::Format;
 pub use op::Op;
 pub use rank::{Interval, Rank, Scale};
+pub use real::{Base, Elementary, Enclosure, End, Real};
 pub use rounding::RoundingMode;
 pub use value::{Sort, Value};

@@ -5,7 +5,9 @@
 
 use std::cmp::Ordering;
 
-use crate::{Array, ArraySort, BitVec, Float, Format, RoundingMode, Signedness, Sort, Value};
+use crate::{
+    Array, ArraySort, BitVec, Elementary, Float, Format, RoundingMode, Signedness, Sort, Value, real,
+};
 
 /// An operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -107,13 +109,34 @@ pub enum Op {
     Store,
     /// The array that has the operand at every index.
     ConstArray(ArraySort),
+
+    /// Sum of two integers or two reals.
+    NumAdd,
+    /// Product of two integers or two reals.
+    NumMul,
+    /// Power of an integer or a real, with an exponent of at least two.
+    NumPow(u16),
+    /// `<=` on integers or reals.
+    NumLe,
+    /// Quotient of reals; zero if the divisor is.
+    RealDiv,
+    /// A root or a transcendental function of a real.
+    Elementary(Elementary),
+    /// An integer as a real.
+    ToReal,
+    /// The greatest integer that is not above a real.
+    Floor,
+    /// A float as a real; zero for NaN and the infinities.
+    FpToReal,
+    /// A real rounded to a float; zero gives `+0`.
+    RealToFp(Format, RoundingMode),
 }
 
 impl Op {
     /// The sort of the result, or `None` if the operator does not take operands of these sorts.
     pub fn result_sort(self, operands: &[Sort]) -> Option<Sort> {
         use Op::*;
-        use Sort::{BitVec as Bv, Bool, Float as Fp};
+        use Sort::{BitVec as Bv, Bool, Float as Fp, Int, Real};
         let alike = operands.windows(2).all(|pair| pair[0] == pair[1]);
         let vector = |width| (1..=BitVec::MAX_WIDTH).contains(&width).then_some(Bv(width));
         match (self, operands) {
@@ -143,6 +166,14 @@ impl Op {
             (FpToInt(_, width, _), [Fp(_)]) => vector(width),
             (FromBits(format), &[Bv(width)]) if width == format.width() => Some(Fp(format)),
             (ToBits, [Fp(format)]) => vector(format.width()),
+            (NumLe, [Int | Real, _]) => Some(Bool),
+            (NumAdd | NumMul, [Int | Real, _]) | (NumPow(2..), [Int | Real]) => Some(operands[0]),
+            (Elementary(crate::Elementary::Root(..2)), _) => None,
+            (RealDiv, [Real, _]) | (Elementary(_), [Real]) | (ToReal, [Int]) | (FpToReal, [Fp(_)]) => {
+                Some(Real)
+            }
+            (Floor, [Real]) => Some(Int),
+            (RealToFp(format, _), [Real]) => Some(Fp(format)),
             _ => None,
         }
     }
@@ -152,7 +183,20 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            And | Or | Eq | BvAnd | BvOr | BvXor | BvAdd | BvMul | FpAdd(_) | FpMul(_) | FpMin | FpMax | FpEq
+            And | Or
+                | Eq
+                | BvAnd
+                | BvOr
+                | BvXor
+                | BvAdd
+                | BvMul
+                | FpAdd(_)
+                | FpMul(_)
+                | FpMin
+                | FpMax
+                | FpEq
+                | NumAdd
+                | NumMul
         )
     }
 
@@ -164,10 +208,14 @@ impl Op {
         use Op::*;
         use Value::{BitVec as Bv, Float as Fp};
         match (self, operands) {
+            _ if operands.iter().any(|a| matches!(a, Value::Unknown(_))) => self.apply_to_unknown(operands),
             (Not, [a]) => (!a.is_true()).into(),
             (And, _) => operands.iter().all(|a| a.is_true()).into(),
             (Or, _) => operands.iter().any(|a| a.is_true()).into(),
             (Ite, &[condition, a, b]) => if condition.is_true() { a } else { b }.clone(),
+            (FpToReal, _) | (_, [Value::Int(_) | Value::Real(_), ..]) => {
+                real::apply(self, operands).unwrap_or_else(|| self.unknown(operands))
+            }
             (Eq, [a, b]) => (a == b).into(),
 
             (BvNot, [Bv(a)]) => a.not().into(),
@@ -220,5 +268,23 @@ impl Op {
             (ConstArray(sort), &[element]) => Array::constant(sort, element.clone()).into(),
             _ => panic!("{self:?} does not apply to {operands:?}"),
         }
+    }
+
+    /// The value where an operand is unknown. The other operands of a connective may settle it.
+    #[cold]
+    fn apply_to_unknown(self, operands: &[&Value]) -> Value {
+        match (self, operands) {
+            (Self::And | Self::Or, _) if operands.contains(&&Value::Bool(self == Self::Or)) => {
+                (self == Self::Or).into()
+            }
+            (Self::Ite, &[&Value::Bool(condition), a, b]) => if condition { a } else { b }.clone(),
+            (Self::Ite, &[_, a, b]) if a == b => a.clone(),
+            _ => self.unknown(operands),
+        }
+    }
+
+    fn unknown(self, operands: &[&Value]) -> Value {
+        let sorts = Vec::from_iter(operands.iter().map(|operand| operand.sort()));
+        Value::Unknown(self.result_sort(&sorts).expect("the operands fit"))
     }
 }

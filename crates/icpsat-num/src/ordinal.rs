@@ -1,4 +1,4 @@
-//! Ordinals: the values of a scalar sort of any width, numbered from zero without gaps.
+//! Ordinals: the values of a finite scalar sort of any width, numbered from zero without gaps.
 //!
 //! The default value comes first. Floats run from `+0` to `+inf`, then NaN, then from `-0` to `-inf`.
 
@@ -18,7 +18,7 @@ impl Sort {
             Self::Bool | Self::BitVec(_) => UBig::ONE << self.width() as usize,
             Self::Mode => RoundingMode::ALL.len().into(),
             Self::Float(format) => first_negative(format) + format.infinity() + 1u8,
-            Self::Array(_) => panic!("arrays have no ordinals"),
+            Self::Array(_) | Self::Int | Self::Real => panic!("{self:?} has no ordinals"),
         }
     }
 
@@ -34,7 +34,7 @@ impl Sort {
             Self::Float(format) => {
                 Float::from_magnitude(format, true, ordinal - first_negative(format)).into()
             }
-            Self::Array(_) => panic!("arrays have no ordinals"),
+            Self::Array(_) | Self::Int | Self::Real => panic!("{self:?} has no ordinals"),
         }
     }
 }
@@ -49,7 +49,7 @@ impl Value {
             Self::Float(float) if float.is_nan() => first_negative(float.format()) - 1u8,
             Self::Float(float) if float.is_negative() => first_negative(float.format()) + float.magnitude(),
             Self::Float(float) => float.magnitude().clone(),
-            Self::Array(_) => panic!("arrays have no ordinals"),
+            _ => panic!("{self:?} has no ordinal"),
         }
     }
 }

@@ -6,7 +6,7 @@
 
 use std::ops::Not;
 
-use crate::{BitVec, Float, Format, RoundingMode, Signedness, Sort, Value};
+use crate::{BitVec, Enclosure, Float, Format, IBig, RBig, RoundingMode, Signedness, Sort, Value};
 
 /// The position of a value on its [`Scale`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -158,7 +158,7 @@ impl Not for Interval {
     }
 }
 
-/// An order on the values of a narrow sort.
+/// An order on the values of a narrow sort, or on numbers. A rank of numbers may stand for many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scale {
     /// False, then true.
@@ -169,7 +169,14 @@ pub enum Scale {
     Integer(Signedness, u32),
     /// Floats by size, with NaN on top.
     Float(Format),
+    /// The integers, each its own rank, except that the first and the last rank have all that lie beyond.
+    Whole,
+    /// The reals, by the ranks of an [`Enclosure`].
+    Real,
 }
+
+/// The last rank of [`Scale::Whole`]. Up to here every integer has an even rank among the reals.
+const LAST_WHOLE: i64 = 1 << 52;
 
 impl Scale {
     /// The scale of a sort, if it is narrow. `signedness` matters for vectors only.
@@ -179,8 +186,48 @@ impl Scale {
             Sort::Mode => Self::Mode,
             Sort::BitVec(width) => Self::Integer(signedness, width),
             Sort::Float(format) => Self::Float(format),
-            Sort::Array(_) => return None,
+            Sort::Array(_) | Sort::Int | Sort::Real => return None,
         })
+    }
+
+    /// Like [`Self::of`], and also for numbers.
+    pub fn for_bounds(sort: Sort, signedness: Signedness) -> Option<Self> {
+        match sort {
+            Sort::Int => Some(Self::Whole),
+            Sort::Real => Some(Self::Real),
+            _ => Self::of(sort, signedness),
+        }
+    }
+
+    /// Whether it orders integers or reals.
+    #[inline]
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Whole | Self::Real)
+    }
+
+    /// The numbers that have these ranks on a scale of numbers.
+    #[inline]
+    pub fn enclosure(self, ranks: Interval) -> Enclosure {
+        if self == Self::Real || ranks.is_empty() {
+            return Enclosure(ranks);
+        }
+        let lo = if ranks.lo.0 == -LAST_WHOLE { f64::NEG_INFINITY } else { ranks.lo.0 as f64 };
+        let hi = if ranks.hi.0 == LAST_WHOLE { f64::INFINITY } else { ranks.hi.0 as f64 };
+        Enclosure::of_double(lo).join(Enclosure::of_double(hi))
+    }
+
+    /// The ranks, on a scale of numbers, of those of its numbers that lie in an enclosure.
+    #[inline]
+    pub fn ranks(self, enclosure: Enclosure) -> Interval {
+        if self == Self::Real || enclosure.is_empty() {
+            return enclosure.0;
+        }
+        let least = |part: Enclosure| {
+            let end = part.lower();
+            let least = if end.is_open { end.value.floor() + 1.0 } else { end.value.ceil() };
+            (least as i64).clamp(-LAST_WHOLE, LAST_WHOLE)
+        };
+        Interval::new(Rank(least(enclosure)), Rank(-least(-enclosure)))
     }
 
     /// The sort that it orders.
@@ -191,6 +238,8 @@ impl Scale {
             Self::Mode => Sort::Mode,
             Self::Integer(_, width) => Sort::BitVec(width),
             Self::Float(format) => Sort::Float(format),
+            Self::Whole => Sort::Int,
+            Self::Real => Sort::Real,
         }
     }
 
@@ -207,6 +256,8 @@ impl Scale {
                 Interval::new(Rank(i64::MIN >> (64 - width)), Rank(i64::MAX >> (64 - width)))
             }
             Self::Float(format) => Interval::new(!format.infinity_rank(), format.nan_rank()),
+            Self::Whole => Interval::new(Rank(-LAST_WHOLE), Rank(LAST_WHOLE)),
+            Self::Real => Enclosure::ALL.0,
         }
     }
 
@@ -216,7 +267,7 @@ impl Scale {
         if self == Self::Integer(Signedness::Unsigned, 64) { 1 << 63 } else { 0 }
     }
 
-    /// The rank of a value of this scale's sort.
+    /// The rank of a plain value of this scale's sort.
     pub fn rank(self, value: &Value) -> Rank {
         debug_assert_eq!(value.sort(), self.sort());
         match value {
@@ -224,7 +275,12 @@ impl Scale {
             Value::Mode(mode) => Rank(*mode as i64),
             Value::BitVec(vector) => self.wrap(vector.to_u64().into()),
             Value::Float(float) => float.rank(),
-            Value::Array(_) => unreachable!("arrays have no scale"),
+            Value::Int(integer) => {
+                let beyond = if *integer < IBig::ZERO { i64::MIN } else { i64::MAX };
+                self.range().clamp(Rank(integer.try_into().unwrap_or(beyond)))
+            }
+            Value::Real(real) => real.enclosure().0.middle(),
+            Value::Array(_) | Value::Unknown(_) => unreachable!("{value:?} has no rank"),
         }
     }
 
@@ -236,7 +292,7 @@ impl Scale {
         Rank(range.lo.0.wrapping_add(above_least as i64))
     }
 
-    /// The value with this rank.
+    /// The value with this rank, or one of the numbers that have it.
     pub fn value(self, rank: Rank) -> Value {
         debug_assert!(self.range().contains(rank));
         match self {
@@ -244,6 +300,10 @@ impl Scale {
             Self::Mode => Value::Mode(RoundingMode::ALL[rank.0 as usize]),
             Self::Integer(_, width) => BitVec::new(width, (i128::from(rank.0) + self.offset()) as u64).into(),
             Self::Float(format) => Float::from_rank(format, rank).into(),
+            Self::Whole => IBig::from(rank.0).into(),
+            Self::Real => {
+                RBig::try_from(Enclosure(Interval::point(rank)).clamp(0.0)).expect("a finite double").into()
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Sorts and their values.
 
-use crate::{Array, ArraySort, BitVec, Float, Format, RoundingMode};
+use crate::{Array, ArraySort, BitVec, Float, Format, IBig, RBig, Real, RoundingMode};
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -15,6 +15,10 @@ pub enum Sort {
     Float(Format),
     /// Arrays. All other sorts are scalar.
     Array(ArraySort),
+    /// The integers of mathematics.
+    Int,
+    /// The real numbers.
+    Real,
 }
 
 impl Sort {
@@ -26,6 +30,8 @@ impl Sort {
             Self::BitVec(width) => Value::BitVec(BitVec::zero(width)),
             Self::Float(format) => Value::Float(Float::zero(format, false)),
             Self::Array(sort) => Array::constant(sort, sort.element().default_value()).into(),
+            Self::Int => IBig::ZERO.into(),
+            Self::Real => RBig::ZERO.into(),
         }
     }
 
@@ -36,11 +42,17 @@ impl Sort {
             Self::Bool | Self::Mode => true,
             Self::BitVec(width) => width <= u64::BITS,
             Self::Float(format) => Format::DOUBLE.includes(format),
-            Self::Array(_) => false,
+            Self::Array(_) | Self::Int | Self::Real => false,
         }
     }
 
-    /// The number of bits that encode a value; zero for arrays, which have no encoding.
+    /// Whether this is the integers or the reals.
+    #[inline]
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Int | Self::Real)
+    }
+
+    /// The number of bits that encode a value; zero for arrays and numbers, which have no encoding.
     #[inline]
     pub fn width(self) -> u32 {
         match self {
@@ -48,7 +60,7 @@ impl Sort {
             Self::Mode => 3,
             Self::BitVec(width) => width,
             Self::Float(format) => format.width(),
-            Self::Array(_) => 0,
+            Self::Array(_) | Self::Int | Self::Real => 0,
         }
     }
 
@@ -64,7 +76,7 @@ impl Sort {
     }
 }
 
-/// A value of any sort. `==` is SMT-LIB's `=`.
+/// A value of any sort. On those that are [plain](Self::is_plain), `==` is SMT-LIB's `=`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     /// A truth value.
@@ -77,6 +89,13 @@ pub enum Value {
     Float(Float),
     /// An array.
     Array(Array),
+    /// An integer.
+    Int(IBig),
+    /// A real.
+    Real(Real),
+    /// A value of this sort that could not be worked out: it rests on a comparison of irrational numbers that
+    /// are too close, or on a number past the limit of size.
+    Unknown(Sort),
 }
 
 impl Value {
@@ -88,7 +107,42 @@ impl Value {
             Self::BitVec(vector) => Sort::BitVec(vector.width()),
             Self::Float(float) => Sort::Float(float.format()),
             Self::Array(array) => Sort::Array(array.sort()),
+            Self::Int(_) => Sort::Int,
+            Self::Real(_) => Sort::Real,
+            Self::Unknown(sort) => *sort,
         }
+    }
+
+    /// Whether it is known and has only one form, as every value has but an irrational number.
+    pub fn is_plain(&self) -> bool {
+        match self {
+            Self::Real(real) => real.as_ratio().is_some(),
+            Self::Unknown(_) => false,
+            _ => true,
+        }
+    }
+
+    /// The number, if this is an integer or a real.
+    pub fn to_real(&self) -> Option<Real> {
+        match self {
+            Self::Int(integer) => Some(RBig::from(integer.clone()).into()),
+            Self::Real(real) => Some(real.clone()),
+            _ => None,
+        }
+    }
+
+    /// The number, if this is an integer or a rational real.
+    pub fn to_ratio(&self) -> Option<RBig> {
+        match self {
+            Self::Int(integer) => Some(integer.clone().into()),
+            Self::Real(real) => real.as_ratio().cloned(),
+            _ => None,
+        }
+    }
+
+    /// A rational as a value of a sort of numbers; among the integers, its floor.
+    pub fn number(sort: Sort, value: RBig) -> Self {
+        if sort == Sort::Int { value.floor().into() } else { value.into() }
     }
 
     /// Whether this is the truth value true.
@@ -139,5 +193,23 @@ impl From<Array> for Value {
 impl From<Float> for Value {
     fn from(value: Float) -> Self {
         Self::Float(value)
+    }
+}
+
+impl From<IBig> for Value {
+    fn from(value: IBig) -> Self {
+        Self::Int(value)
+    }
+}
+
+impl From<Real> for Value {
+    fn from(value: Real) -> Self {
+        Self::Real(value)
+    }
+}
+
+impl From<RBig> for Value {
+    fn from(value: RBig) -> Self {
+        Self::Real(value.into())
     }
 }

@@ -5,6 +5,7 @@
 
 mod cone;
 mod engines;
+mod exact_replay;
 mod machine;
 mod minimize;
 mod queue;

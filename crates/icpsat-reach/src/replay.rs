@@ -12,6 +12,7 @@ use icpsat_solver::Budget;
 use icpsat_term::lanes::{Evaluator, LANES, word};
 use icpsat_term::{Functions, System, Term, TermMap, Terms, Trace};
 
+use crate::exact_replay::ExactReplayer;
 use crate::machine::Machine;
 use crate::snapshot::{Layout, Snapshot};
 
@@ -54,6 +55,8 @@ pub(crate) struct Replayer {
     /// Where a state of the system is in `machine`, and where in the checks.
     in_machine: Layout,
     in_check: Layout,
+    /// What does the work instead, if there are numbers.
+    exact: Option<ExactReplayer>,
 }
 
 /// A target that a run reaches.
@@ -98,7 +101,14 @@ impl Replayer {
             system.variables.iter().map(|variable| (variable.current, variable.next)).unzip();
         let sources: Vec<usize> = currents.iter().map(|current| positions[current]).collect();
         let sorts = || currents.iter().map(|&current| terms.sort(current));
+        let exact = || ExactReplayer {
+            terms: terms.clone(),
+            system: system.clone(),
+            machine: machine.clone(),
+            targets: targets.to_vec(),
+        };
         Self {
+            exact: terms.has_numbers().then(exact),
             in_machine: Layout::new(sources.iter().copied().zip(sorts()).map(Some)),
             in_check: Layout::new(sorts().enumerate().map(Some)),
             machine: Evaluator::new(terms, &variables, &nexts),
@@ -116,7 +126,7 @@ impl Replayer {
     }
 
     /// Replays up to [`LANES`] runs with the functions of the first, and returns for each `wanted` target
-    /// its first hit at `least_depth` or beyond. Only a deadline or an interrupt stops it short, with `None`.
+    /// its first hit at `least_depth` or beyond. A deadline, an interrupt or a doubt gives `None`.
     pub(crate) fn replay(
         &mut self,
         runs: &[Run],
@@ -124,6 +134,9 @@ impl Replayer {
         least_depth: usize,
         budget: &mut Budget,
     ) -> Option<Vec<Hit>> {
+        if let Some(exact) = &self.exact {
+            return exact.replay(runs, wanted, least_depth);
+        }
         let functions = &runs[0].functions;
         let mut findings = Findings { is_valid: [true; LANES], wanted, least_depth, hits: Vec::new() };
         let mut alive: Vec<usize> = (0..runs.len()).collect();
@@ -171,6 +184,9 @@ impl Replayer {
 
     /// The states of a run up to a depth. They are made again, so that a replay keeps none.
     pub(crate) fn trace(&mut self, run: &Run, functions: &Functions, depth: usize) -> Trace {
+        if let Some(exact) = &self.exact {
+            return exact.trace(run, depth);
+        }
         let mut cursor = 0;
         let state = |step| {
             self.enter(step, functions);

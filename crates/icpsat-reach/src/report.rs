@@ -34,6 +34,8 @@ pub enum Verdict<'a> {
 /// Why a target was not decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Open {
+    /// At this depth a small box of reals has no conflict, and no trace is known.
+    Candidate(usize),
     /// No trace has one of the depths that were asked for, and no proof was found.
     Depth,
     /// Its engines have used up their memory.

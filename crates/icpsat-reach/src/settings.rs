@@ -63,6 +63,10 @@ pub struct Settings {
     pub seed: u64,
     /// The techniques of the solver that are switched off.
     pub without: Vec<Technique>,
+    /// The width of a real interval that is not split. Without one, it shrinks as long as that may help.
+    pub least_width: Option<f64>,
+    /// The least step of a real bound that propagation keeps.
+    pub least_progress: f64,
     /// Whether reports carry their traces. They are replayed either way.
     pub keep_traces: bool,
     /// Whether some effort goes into making each invariant small.
@@ -80,6 +84,8 @@ impl Default for Settings {
             memory: None,
             seed: 0,
             without: Vec::new(),
+            least_width: None,
+            least_progress: 0.0,
             keep_traces: false,
             minimize: false,
         }
@@ -89,7 +95,8 @@ impl Default for Settings {
 impl Settings {
     /// The options of a solver that works for this run, on one thread.
     pub fn solver(&self) -> Options {
-        Options { seed: self.seed, without: self.without.clone(), ..Options::default() }
+        let Self { seed, least_width, least_progress, .. } = *self;
+        Options { seed, least_width, least_progress, without: self.without.clone(), ..Options::default() }
     }
 
     /// The memory past which one engine gives up.

@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-use icpsat_num::{Format, Interval, Op, Rank, Scale};
+use icpsat_num::{Enclosure, Format, Interval, Op, Rank, Scale};
 use icpsat_term::{Term, Terms};
 
 /// The statement that a term's rank is at most `limit`, or that it is above it.
@@ -73,6 +73,11 @@ impl Bound {
                 let least = terms.constant(scale.value(limit.next()));
                 (terms.apply(Op::BvLe(view), &[least, term]), false)
             }
+            Scale::Real if Enclosure(Interval::point(limit)).upper().is_open => {
+                let least = terms.constant(scale.value(limit.next()));
+                (terms.apply(Op::NumLe, &[least, term]), false)
+            }
+            Scale::Whole | Scale::Real => (self.compare(terms, Op::NumLe, limit), true),
             Scale::Float(format) if limit == format.infinity_rank() => (terms.is_nan(term), false),
             Scale::Float(_) if limit == Rank::NEGATIVE_ZERO => (terms.apply(Op::FpIsNegative, &[term]), true),
             Scale::Float(format) if digits(format, limit.next()) < digits(format, limit) => {

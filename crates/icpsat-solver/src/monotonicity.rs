@@ -69,7 +69,11 @@ fn aligned(terms: &Terms, f: Term, g: Term) -> Option<(Op, Vec<(Term, Term)>)> {
         }
         _ => left.iter().copied().zip(right.iter().copied()).collect(),
     };
-    let alike = f != g && op == other && op != Op::Ite && terms.sort(f) != icpsat_num::Sort::Bool;
+    let alike = f != g
+        && op == other
+        && op != Op::Ite
+        && terms.sort(f) != icpsat_num::Sort::Bool
+        && !terms.sort(f).is_number();
     (alike && pairs.iter().all(|&(a, b)| terms.sort(a) == terms.sort(b))).then_some((op, pairs))
 }
 

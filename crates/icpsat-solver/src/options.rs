@@ -47,7 +47,7 @@ impl Technique {
     }
 }
 
-/// How a solver works. No option changes an answer.
+/// How a solver works. No option turns one definite answer into another.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The seed of all random choices.
@@ -60,6 +60,10 @@ pub struct Options {
     pub without: Vec<Technique>,
     /// Whether every technique starts at once and all turns are short, so that tiny formulas reach them.
     pub hasty: bool,
+    /// The width of a real interval that is not split. Without one, it shrinks as long as that may help.
+    pub least_width: Option<f64>,
+    /// The least step of a real bound that propagation keeps.
+    pub least_progress: f64,
 }
 
 impl Options {
@@ -86,4 +90,6 @@ pub enum Unknown {
     Budget,
     /// The query needs reasoning that the solver lacks, or a circuit past its limit of size.
     Incomplete,
+    /// A small box of reals has neither a conflict nor a point that is known to be a model.
+    Candidate,
 }

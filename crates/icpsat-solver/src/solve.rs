@@ -26,6 +26,18 @@ pub fn solve(
     decide(terms, formulas, options, Solver::new, budget, statistics).0
 }
 
+/// Like [`solve`], and with [`Answer::Unknown`] also gives a [candidate](Solver::candidate), if there is one.
+pub fn approximate(
+    terms: &mut Terms,
+    formulas: &[Term],
+    options: &Options,
+    budget: &mut Budget,
+    statistics: &mut Statistics,
+) -> (Answer, Option<Model>) {
+    let (answer, _, candidate) = decide(terms, formulas, options, Solver::new, budget, statistics);
+    (answer, candidate)
+}
+
 /// Like [`solve`], and with [`Answer::Unsat`] also gives what its proof is written from.
 pub fn prove(
     terms: &Terms,
@@ -36,7 +48,7 @@ pub fn prove(
 ) -> (Answer, Option<Refutation>) {
     let (mut terms, images) = icpsat_check::isolate(terms, formulas);
     let formulas = Vec::from_iter(formulas.iter().map(|formula| images[formula]));
-    let (mut answer, origin) = decide(&mut terms, &formulas, options, Solver::proving, budget, statistics);
+    let (mut answer, origin, _) = decide(&mut terms, &formulas, options, Solver::proving, budget, statistics);
     if let Answer::Sat(Model { variables, .. }) = &mut answer {
         *variables =
             images.iter().filter_map(|(&term, image)| Some((term, variables.remove(image)?))).collect();
@@ -51,7 +63,7 @@ fn decide(
     new_solver: fn(Options) -> Solver,
     budget: &mut Budget,
     statistics: &mut Statistics,
-) -> (Answer, Option<Origin>) {
+) -> (Answer, Option<Origin>, Option<Model>) {
     let (mut steps, mut origin) = (0, None);
     let preprocessed = Preprocessed::as_far_as(terms, formulas, |size| {
         budget.spend(TICKS_TO_PREPROCESS * size as u64);
@@ -65,7 +77,8 @@ fn decide(
         .into_iter()
         .map(|component| (component, None::<Box<Solver>>))
         .collect();
-    let mut answer = Answer::Sat(Model::default());
+    // The model has a model or a candidate of each component so far, unless one has had neither.
+    let (mut model, mut doubt) = (Some(Model::default()), None);
     while let Some((component, started)) = waiting.pop_front() {
         let mut solver = started.unwrap_or_else(|| {
             let (mut solver, formula) = (new_solver(options.clone()), terms.all(&component.assertions));
@@ -79,23 +92,35 @@ fn decide(
             continue;
         }
         *statistics += solver.statistics();
-        match (outcome, &mut answer) {
-            (Answer::Sat(part), Answer::Sat(model)) => component.merge(part, model),
-            (Answer::Sat(_), _) => {}
-            (outcome @ Answer::Unknown(Unknown::Incomplete), _) => answer = outcome,
-            (outcome, _) => {
-                origin = matches!(outcome, Answer::Unsat).then_some(Origin { steps, input, solver });
-                answer = outcome;
+        let part = match outcome {
+            Answer::Sat(part) => Some(part),
+            Answer::Unknown(unknown) => {
+                doubt = doubt.filter(|_| unknown == Unknown::Candidate).or(Some(unknown));
+                solver.candidate().cloned()
+            }
+            Answer::Unsat => {
+                (origin, model) = (Some(Origin { steps, input, solver }), None);
                 break;
             }
+        };
+        match (part, &mut model) {
+            (Some(part), Some(model)) => component.merge(part, model),
+            _ => model = None,
+        }
+        if doubt == Some(Unknown::Budget) {
+            model = model.filter(|_| waiting.is_empty());
+            break;
         }
     }
     waiting
         .into_iter()
         .filter_map(|(_, solver)| solver)
         .for_each(|solver| *statistics += solver.statistics());
-    if let Answer::Sat(model) = &mut answer {
-        preprocessed.complete(terms, model);
+    model.iter_mut().for_each(|model| preprocessed.complete(terms, model));
+    match (origin, doubt, model) {
+        (None, Some(unknown), candidate) => (Answer::Unknown(unknown), None, candidate),
+        (None, None, Some(model)) => (Answer::Sat(model), None, None),
+        (origin @ Some(_), ..) => (Answer::Unsat, origin, None),
+        (None, None, None) => unreachable!("only doubt or a refutation leaves no model"),
     }
-    (answer, origin)
 }

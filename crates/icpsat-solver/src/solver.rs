@@ -152,6 +152,11 @@ impl Solver {
         Some(encoder.engine.close_proof(step))
     }
 
+    /// After [`Answer::Unknown`], a box of reals without a conflict, if the search has met one. It proves nothing.
+    pub fn candidate(&self) -> Option<&Model> {
+        self.portfolio.candidate.as_ref()
+    }
+
     /// The memory that it takes, roughly.
     pub fn bytes(&self) -> usize {
         self.portfolio.bytes()

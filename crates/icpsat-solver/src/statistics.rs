@@ -21,6 +21,8 @@ pub struct Statistics {
     pub cycles: u64,
     /// Conflicts that an affine form gave.
     pub affine_forms: u64,
+    /// Conflicts that the simplex method gave.
+    pub linear_conflicts: u64,
     /// Gates of circuits that became clauses.
     pub gates: u64,
     /// Models that local search found.
@@ -30,7 +32,7 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    fn counters(&mut self) -> [(&'static str, &mut u64); 11] {
+    fn counters(&mut self) -> [(&'static str, &mut u64); 12] {
         [
             ("checks", &mut self.checks),
             ("variables", &mut self.variables),
@@ -40,6 +42,7 @@ impl Statistics {
             ("restarts", &mut self.restarts),
             ("cycles", &mut self.cycles),
             ("affine-forms", &mut self.affine_forms),
+            ("linear-conflicts", &mut self.linear_conflicts),
             ("gates", &mut self.gates),
             ("local-models", &mut self.local_models),
             ("interpolants", &mut self.interpolants),

@@ -105,7 +105,9 @@ fn types() {
          «cl_float»(u) = x; => is a type
          «cl_uint8_nan» = u; => not declared
          «a»(b); => not a function
-         «sin»(0) = 0; => not supported",
+         nrt(2, «0») = 0; => at least 1
+         sin(«x») = 0; => do not mix
+         x = «sin(1)»; => do not mix",
     );
     refused(FORMULA, &format!("x = «{}»; => at most 4096 characters", "1".repeat(5000)));
 }
@@ -114,8 +116,9 @@ fn types() {
 fn declarations() {
     refused(
         "DECL",
-        "«int» [0, 1] i; EXPR => classic `int` is not supported
-         «float» (0, 1] x; EXPR => classic `float`
+        "int («0, 1») i; EXPR => empty
+         int [0, «1/0»] i; EXPR => a defined constant
+         float [«1, 1») x; EXPR => empty
          «cl_uint65» u; EXPR => N from 1 to 64
          «cl_uint0» u; EXPR => N from 1 to 64
          «const» cl_float x; EXPR => expected a type

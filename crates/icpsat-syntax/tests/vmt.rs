@@ -91,7 +91,7 @@ fn what_has_no_reading_is_refused() {
         ("(assert p)", "(assert p)", "an assertion has no meaning"),
         ("(push 1)", "(push 1)", "no meaning in VMT"),
         ("(declare-sort U 0) (declare-const u U)", "(declare-const u U)", "declared sorts"),
-        ("(declare-const n Int)", "Int", "not supported"),
+        ("(declare-const n String)", "String", "not supported"),
         ("(exit)", "", "expected an `:invar-property`"),
     ] {
         let source = format!("{start} {middle} {end}");

@@ -8,7 +8,9 @@ pub mod circuit;
 mod classes;
 mod index;
 pub mod lanes;
+mod linear;
 mod model;
+mod numbers;
 mod preprocessed;
 #[cfg(feature = "random")]
 pub mod random;
@@ -20,6 +22,7 @@ mod walk;
 
 pub use classes::Classes;
 pub use index::{Id, IdVec};
+pub use linear::Linear;
 pub use model::{Functions, Model};
 pub use preprocessed::{Component, Preprocessed};
 pub use simplified::Simplified;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
-use icpsat_num::Value;
+use icpsat_num::{Op, Value};
 use smallvec::SmallVec;
 
 use crate::{Function, Kind, Term, TermMap, Terms};
@@ -52,6 +52,13 @@ impl Model {
         formulas.iter().all(|formula| values[formula].is_true())
     }
 
+    /// The truth of the conjunction of some formulas, unless irrational numbers keep it from being worked out.
+    pub fn truth(&self, terms: &Terms, formulas: &[Term]) -> Option<bool> {
+        let values = self.values(terms, formulas);
+        let all = Op::And.apply(&Vec::from_iter(formulas.iter().map(|formula| &values[formula])));
+        all.is_plain().then(|| all.is_true())
+    }
+
     /// The values of the roots and of all their subterms.
     pub fn values(&self, terms: &Terms, roots: &[Term]) -> TermMap<Value> {
         let cone = terms.cone(roots);
@@ -62,6 +69,9 @@ impl Model {
                 Kind::Constant(value) => Some(value.clone()),
                 Kind::Variable(_) => self.variables.get(&term).cloned(),
                 Kind::Op(op) => Some(op.apply(&operands.collect::<SmallVec<[_; 4]>>())),
+                Kind::Call(_) if !operands.clone().all(Value::is_plain) => {
+                    Some(Value::Unknown(terms.sort(term)))
+                }
                 Kind::Call(function) => {
                     self.functions.get(function, &Vec::from_iter(operands.cloned())).cloned()
                 }

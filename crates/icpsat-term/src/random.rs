@@ -46,6 +46,9 @@ pub fn value(rng: &mut Rng, sort: Sort) -> Value {
         Sort::Bool => rng.bool().into(),
         Sort::Mode => pick(rng, &RoundingMode::ALL).into(),
         Sort::BitVec(width) => bits(rng, width).into(),
+        Sort::Int | Sort::Real => {
+            Value::number(sort, icpsat_num::RBig::from_parts(rng.i8(-12..=12).into(), rng.u8(1..=4).into()))
+        }
         Sort::Array(sort) => {
             let mut array = Array::constant(sort, value(rng, sort.element()));
             for _ in 0..rng.u8(..4) {

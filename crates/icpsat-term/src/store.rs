@@ -33,7 +33,7 @@ impl Term {
 /// What a term is, apart from its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind<'a> {
-    /// A constant, which is never an array.
+    /// A constant, which is plain and never an array.
     Constant(&'a Value),
     /// A variable, with its name. Two variables may have the same name.
     Variable(&'a str),
@@ -80,6 +80,7 @@ pub struct Terms {
     names: IdVec<NameId, Box<str>>,
     signatures: IdVec<Function, Signature>,
     has_arrays: bool,
+    has_numbers: bool,
     pub(crate) store_runs: StoreRuns,
 }
 
@@ -94,6 +95,7 @@ impl Default for Terms {
             names: IdVec::default(),
             signatures: IdVec::default(),
             has_arrays: false,
+            has_numbers: false,
             store_runs: StoreRuns::default(),
         };
         terms.constant(false);
@@ -116,6 +118,7 @@ impl Terms {
     /// The constant with this value; for an array, stores of constants on a constant array.
     pub fn constant(&mut self, value: impl Into<Value>) -> Term {
         let value = value.into();
+        debug_assert!(value.is_plain());
         if let Value::Array(array) = &value {
             return self.array_of_constants(array);
         }
@@ -137,6 +140,7 @@ impl Terms {
     /// A new variable, different from all others whatever its name.
     pub fn variable(&mut self, name: impl Into<Box<str>>, sort: Sort) -> Term {
         self.has_arrays |= sort.array().is_some();
+        self.has_numbers |= sort.is_number();
         let head = Head::Variable(self.names.push(name.into()));
         self.nodes.push(Node { head, sort, operands: SmallVec::new() })
     }
@@ -171,6 +175,7 @@ impl Terms {
 
     fn intern(&mut self, head: Head, sort: Sort, operands: &[Term]) -> Term {
         self.has_arrays |= sort.array().is_some();
+        self.has_numbers |= sort.is_number() || operands.first().is_some_and(|&it| self.sort(it).is_number());
         let Self { nodes, hasher, applications, .. } = self;
         let entry = applications.entry(
             hasher.hash_one((head, operands)),
@@ -231,6 +236,11 @@ impl Terms {
     /// Whether any term is an array.
     pub fn has_arrays(&self) -> bool {
         self.has_arrays
+    }
+
+    /// Whether any term but a constant is an integer or a real, or starts with one as an operand.
+    pub fn has_numbers(&self) -> bool {
+        self.has_numbers
     }
 
     /// Whether any function has been declared.

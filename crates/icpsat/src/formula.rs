@@ -1,6 +1,6 @@
 //! Single formulas, and the check that stands between every model and the word `sat`.
 
-use icpsat_solver::{Answer, Statistics, prove, solve};
+use icpsat_solver::{Answer, Statistics, Unknown, prove, solve};
 use icpsat_syntax::hys::Formula;
 use icpsat_term::{Term, Terms};
 
@@ -13,9 +13,13 @@ const ENGINE: &str = "solver";
 /// The answer, unless it is a model that fails the formulas as they were read.
 pub(crate) fn confirmed(answer: Answer, terms: &Terms, formulas: &[Term]) -> Result<Answer, Error> {
     match answer {
-        Answer::Sat(model) if !model.satisfies(terms, formulas) => {
-            Err(Error::Internal("the model that was found does not satisfy the input".to_owned()))
-        }
+        Answer::Sat(model) => match model.truth(terms, formulas) {
+            Some(true) => Ok(Answer::Sat(model)),
+            Some(false) => {
+                Err(Error::Internal("the model that was found does not satisfy the input".to_owned()))
+            }
+            None => Ok(Answer::Unknown(Unknown::Candidate)),
+        },
         answer => Ok(answer),
     }
 }

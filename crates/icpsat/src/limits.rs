@@ -57,7 +57,7 @@ impl Limits {
             Unknown::Budget => {
                 self.end().unwrap_or(if has_work_left { Reason::TargetTimeout } else { Reason::Work })
             }
-            Unknown::Incomplete => Reason::Incomplete,
+            Unknown::Incomplete | Unknown::Candidate => Reason::Incomplete,
         }
     }
 
@@ -67,7 +67,7 @@ impl Limits {
             Open::Budget => self.end().unwrap_or(Reason::Work),
             Open::Time => Reason::TargetTimeout,
             Open::Fault => Reason::Fault,
-            Open::Incomplete => Reason::Incomplete,
+            Open::Incomplete | Open::Candidate(_) => Reason::Incomplete,
             Open::Depth => Reason::Depth,
             Open::Size => Reason::Size,
         }

@@ -4,7 +4,7 @@ mod spelling;
 
 use std::io::{self, Write};
 
-use icpsat_num::{Interval, Op, Rank, Signedness, Sort, UBig};
+use icpsat_num::{Interval, Op, RBig, Rank, Signedness, Sort, UBig};
 use icpsat_term::circuit::NodeId;
 use icpsat_term::{Id, Term, id};
 
@@ -77,6 +77,19 @@ pub struct Slope(pub Variable, pub f64);
 #[derive(Clone, Debug)]
 pub struct Expansion(pub Variable, pub Vec<Slope>);
 
+/// An expression over numbers, which the box bounds on one side or on both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The left side of this comparison less its right side.
+    Comparison(Term),
+    /// This term.
+    Bounds(Term),
+    /// This `ite` less the branch that it takes.
+    Branch(Term),
+    /// The operand of this floor less the floor.
+    Fraction(Term),
+}
+
 /// Why no model falsifies a clause.
 #[derive(Clone, Debug)]
 pub enum Rule {
@@ -90,6 +103,10 @@ pub enum Rule {
     Cycle(Vec<Edge>),
     /// The bound on this side, or the comparison that it states, would fail after these expansions.
     Affine(Side, Vec<Expansion>),
+    /// The sum of these multiples, which is a constant, would lie above the sum of their bounds.
+    Linear(Vec<(Source, RBig)>),
+    /// An equation of numbers would differ from the conjunction of these two comparisons of its sides.
+    Equation(Term, Term, Term),
 }
 
 /// A valid formula, named by what it is about.
@@ -121,6 +138,8 @@ pub enum Line {
 
     /// The next term is the constant with this ordinal.
     Constant(Sort, UBig),
+    /// The next term is this integer or real.
+    Number(Sort, RBig),
     /// The next term applies an operator.
     Apply(Op, Vec<Term>),
     /// The next term is a variable about which nothing is known.

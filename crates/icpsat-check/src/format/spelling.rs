@@ -1,10 +1,12 @@
 //! The spelling of lines. One table serves both directions, and whatever is read is in range.
 
-use icpsat_num::{ArraySort, BitVec, Format, Op, Rank, RoundingMode, Signedness, Sort, UBig};
+use icpsat_num::{
+    ArraySort, Base, BitVec, Elementary, Format, Op, RBig, Rank, RoundingMode, Signedness, Sort, UBig,
+};
 use icpsat_term::circuit::NodeId;
 use icpsat_term::{Id, Term};
 
-use super::{Edge, Expansion, Lemma, Line, Literal, Rule, Side, Slope, Slot, Variable};
+use super::{Edge, Expansion, Lemma, Line, Literal, Rule, Side, Slope, Slot, Source, Variable};
 
 /// The rest of a line, and how many things it may refer to.
 #[derive(Default)]
@@ -94,6 +96,18 @@ impl Spelled for UBig {
     }
 }
 
+impl Spelled for RBig {
+    fn put(&self, text: &mut Vec<u8>) {
+        put_word(&self.to_string(), text);
+    }
+
+    fn take(words: &mut Words<'_>) -> Option<Self> {
+        let word = words.word()?;
+        let (above, below) = word.split_once('/').unwrap_or((word, "1"));
+        Some(Self::from_parts(above.parse().ok()?, below.parse().ok().filter(|it: &UBig| !it.is_zero())?))
+    }
+}
+
 impl<T: Spelled> Spelled for Vec<T> {
     fn put(&self, text: &mut Vec<u8>) {
         self.len().put(text);
@@ -147,6 +161,7 @@ fn below<I: Id>(index: usize, count: usize) -> Option<I> {
 
 converted! {
     usize as u64: |it| *it as u64, |it, _| it.try_into().ok();
+    u16 as u64: |it| (*it).into(), |it, _| it.try_into().ok();
     u32 as u64: |it| (*it).into(), |it, _| it.try_into().ok();
     f64 as u64: |it| it.to_bits(), |it, _| Some(f64::from_bits(it)).filter(|it| it.is_finite());
     Term as usize: |it| it.index(), |it, words| below(it, words.terms);
@@ -167,6 +182,8 @@ impl Spelled for Sort {
         match *self {
             Self::Bool => with("bool"),
             Self::Mode => with("mode"),
+            Self::Int => with("int"),
+            Self::Real => with("real"),
             Self::BitVec(width) => {
                 with("vector");
                 width.put(text);
@@ -183,6 +200,8 @@ impl Spelled for Sort {
         match words.word()? {
             "bool" => Some(Self::Bool),
             "mode" => Some(Self::Mode),
+            "int" => Some(Self::Int),
+            "real" => Some(Self::Real),
             "vector" => {
                 u32::take(words).filter(|width| (1..=BitVec::MAX_WIDTH).contains(width)).map(Self::BitVec)
             }
@@ -227,6 +246,9 @@ macro_rules! keywords {
 keywords! {
     Signedness { "signed" Signed, "unsigned" Unsigned, }
     RoundingMode { "RNE" NearestEven, "RNA" NearestAway, "RTP" Up, "RTN" Down, "RTZ" TowardZero, }
+    Base { "e" E, "2" Two, "10" Ten, }
+    Elementary { "root" Root(degree), "exp" Exp(base), "log" Log(base), "sin" Sin, "cos" Cos, }
+    Source { "comparison" Comparison(term), "bounds" Bounds(term), "branch" Branch(term), "fraction" Fraction(term), }
     Op {
         "not" Not, "and" And, "or" Or, "ite" Ite, "=" Eq,
         "bvnot" BvNot, "bvand" BvAnd, "bvor" BvOr, "bvxor" BvXor, "bvadd" BvAdd, "bvsub" BvSub, "bvmul" BvMul,
@@ -238,10 +260,12 @@ keywords! {
         "fp.negative" FpIsNegative, "fp.to-fp" FpToFp(format, mode), "int.to-fp" IntToFp(view, format, mode),
         "fp.to-int" FpToInt(view, width, mode), "from-bits" FromBits(format), "to-bits" ToBits,
         "select" Select, "store" Store, "const" ConstArray(sort),
+        "+" NumAdd, "*" NumMul, "^" NumPow(exponent), "<=" NumLe, "/" RealDiv, "function" Elementary(function),
+        "to-real" ToReal, "floor" Floor, "fp.to-real" FpToReal, "real.to-fp" RealToFp(format, mode),
     }
     Rule {
         "term" Term(term), "gate" Gate(node), "bit" Bit(term, index), "cycle" Cycle(edges),
-        "affine" Affine(side, expansions),
+        "affine" Affine(side, expansions), "linear" Linear(multiples), "equation" Equation(term, below, above),
     }
     Lemma {
         "monotone" Monotone(f, g), "range" Range(formula), "congruent" Congruent(f, g), "read" Read(read),
@@ -250,7 +274,8 @@ keywords! {
     Line {
         "resolve" Resolve(slot, first, links), "leaf" Leaf(slot, rule, clause),
         "output" Output(node), "rank" Rank(term, view), "literal" Literal(formula, literal),
-        "constant" Constant(sort, ordinal), "apply" Apply(op, operands), "fresh" Fresh(sort), "name" Name(term),
+        "constant" Constant(sort, ordinal), "number" Number(sort, value),
+        "apply" Apply(op, operands), "fresh" Fresh(sort), "name" Name(term),
         "witness" Witness(equation), "elsewhere" Elsewhere(array), "lemma" Lemma(lemma), "lower" Lower,
         "inputs" Inputs(term), "circuit" Circuit(term), "tie" Tie(term), "valid" Valid(term), "link" Link(term),
         "icpsat-proof" Header(version, query), "preprocess" Preprocess(steps, terms), "end" End(slot),

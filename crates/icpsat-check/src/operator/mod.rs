@@ -5,6 +5,7 @@
 //! corners. Only forward evaluation is used.
 
 mod float;
+mod number;
 mod vector;
 
 use icpsat_num::{Interval, Op, Rank, Scale, Signedness, Value};
@@ -35,6 +36,9 @@ fn scale_of(terms: &Terms, term: Term) -> Option<Scale> {
 
 /// False only if a term cannot equal its operator's result in the box. A formula must have this `truth`.
 pub(crate) fn has_solution(terms: &Terms, cell: &Cell, term: Term, truth: Option<bool>) -> bool {
+    if terms.operands(term).iter().chain([&term]).any(|&it| terms.sort(it).is_number()) {
+        return number::has_solution(terms, cell, term, truth);
+    }
     let Some(result) = scale_of(terms, term) else { return true };
     let targets = truth.map_or_else(|| pieces(terms, cell, term, result), |truth| smallvec![rank_of(truth)]);
     if targets.is_empty() {
@@ -70,7 +74,7 @@ fn pieces(terms: &Terms, cell: &Cell, term: Term, scale: Scale) -> Pieces {
     let ranks = cell.ranks(terms, term, scale);
     let mut pieces: Pieces = match scale {
         Scale::Bool => smallvec![rank_of(false), rank_of(true)],
-        Scale::Mode => smallvec![ranks],
+        Scale::Mode | Scale::Whole | Scale::Real => smallvec![ranks],
         Scale::Integer(_, width) => {
             let unsigned = Scale::Integer(Signedness::Unsigned, width);
             let ([lo, hi], half) = (integers(unsigned, cell.ranks(terms, term, unsigned)), 1 << (width - 1));
@@ -93,11 +97,40 @@ fn pieces(terms: &Terms, cell: &Cell, term: Term, scale: Scale) -> Pieces {
     pieces
 }
 
+/// The results on a part can step over a target. Then its ends are cut off, as far as they miss.
+fn survives_shaving(mut part: Part, may_hit: impl Fn(&[Interval]) -> bool) -> bool {
+    for _ in 0..SHAVINGS {
+        let before = part.clone();
+        for (position, is_mirrored) in (0..part.len()).flat_map(|it| [(it, false), (it, true)]) {
+            let orient = |ranks: Interval| if is_mirrored { !ranks } else { ranks };
+            let ranks = orient(part[position]);
+            let mut misses_up_to = |last: Rank| {
+                part[position] = orient(Interval::new(ranks.lo, last));
+                !may_hit(&part)
+            };
+            if misses_up_to(ranks.hi) {
+                return false;
+            }
+            // All ranks below these miss.
+            let mut open = if misses_up_to(ranks.lo) { ranks } else { Interval::point(ranks.lo) };
+            while !open.is_point() {
+                let middle = open.middle();
+                if misses_up_to(middle) { open.lo = middle.next() } else { open.hi = middle }
+            }
+            part[position] = orient(Interval::new(open.lo, ranks.hi));
+        }
+        if part == before {
+            return true;
+        }
+    }
+    may_hit(&part)
+}
+
 impl Application {
     /// Whether some choice of pieces for the remaining operands may have a solution.
     fn any_part(&self, choices: &[Pieces], part: &mut Part) -> bool {
         let Some(pieces) = choices.get(part.len()) else {
-            return self.may_hit(part) && self.survives_shaving(part.clone());
+            return self.may_hit(part) && survives_shaving(part.clone(), |part| self.may_hit(part));
         };
         pieces.iter().any(|&piece| {
             part.push(piece);
@@ -105,35 +138,6 @@ impl Application {
             part.pop();
             found
         })
-    }
-
-    /// The results on a part can step over a target. Then its ends are cut off, as far as they miss.
-    fn survives_shaving(&self, mut part: Part) -> bool {
-        for _ in 0..SHAVINGS {
-            let before = part.clone();
-            for (position, is_mirrored) in (0..part.len()).flat_map(|it| [(it, false), (it, true)]) {
-                let orient = |ranks: Interval| if is_mirrored { !ranks } else { ranks };
-                let ranks = orient(part[position]);
-                let mut misses_up_to = |last: Rank| {
-                    part[position] = orient(Interval::new(ranks.lo, last));
-                    !self.may_hit(&part)
-                };
-                if misses_up_to(ranks.hi) {
-                    return false;
-                }
-                // All ranks below these miss.
-                let mut open = if misses_up_to(ranks.lo) { ranks } else { Interval::point(ranks.lo) };
-                while !open.is_point() {
-                    let middle = open.middle();
-                    if misses_up_to(middle) { open.lo = middle.next() } else { open.hi = middle }
-                }
-                part[position] = orient(Interval::new(open.lo, ranks.hi));
-            }
-            if part == before {
-                return true;
-            }
-        }
-        self.may_hit(&part)
     }
 
     /// False only if no result on the part is a target.

@@ -6,6 +6,7 @@ mod decimal;
 mod hardware;
 mod ranks;
 mod rational;
+mod reals;
 mod samples;
 #[cfg(feature = "softfloat")]
 mod softfloat;

@@ -45,7 +45,10 @@ impl Induction {
     fn try_step(&mut self, context: &mut Context<'_>) -> Result<(), Open> {
         context.may_unroll()?;
         let target = self.unrolling.at_end(&mut context.cone.terms, &context.cone.roots);
-        self.step_holds = context.check(&mut self.solver, &[target])?.is_none();
+        self.step_holds = match context.check(&mut self.solver, &[target]) {
+            Err(Open::Incomplete) if self.solver.candidate().is_some() => false,
+            model => model?.is_none(),
+        };
         if !self.step_holds {
             let Cone { terms, machine, .. } = context.cone;
             let step = self.unrolling.step(terms, machine, context.budget);
@@ -87,6 +90,7 @@ impl Prover for Induction {
             match outcome {
                 Ok(Some(run)) => return Ok(Conclusion::Reached(run)),
                 Ok(None) | Err(Open::Budget) => {}
+                Err(Open::Candidate(_)) if !self.base.has_ended() => {}
                 Err(open) => return Err(open),
             }
         }

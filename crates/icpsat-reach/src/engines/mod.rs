@@ -76,7 +76,7 @@ impl Context<'_> {
             Answer::Sat(model) => Ok(Some(model)),
             Answer::Unsat => Ok(None),
             Answer::Unknown(Unknown::Budget) => Err(Open::Budget),
-            Answer::Unknown(Unknown::Incomplete) => Err(Open::Incomplete),
+            Answer::Unknown(Unknown::Incomplete | Unknown::Candidate) => Err(Open::Incomplete),
         }
     }
 

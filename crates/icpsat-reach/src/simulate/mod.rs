@@ -43,6 +43,10 @@ pub(crate) fn simulate(
     session: &Session<'_>,
     budget: &mut Budget,
 ) -> Result<Status, Fault> {
+    // Numbers have no words, and their exact values grow with every step.
+    if session.cutter().terms.has_numbers() {
+        return Ok(Status::Done);
+    }
     state.take_if(|simulation| simulation.simulator.is_full());
     let Simulation { simulator, goals } = &mut **state.get_or_insert_with(|| {
         let (goals, cone) = open_cone(session, budget);

@@ -33,7 +33,7 @@ pub(super) struct Premise {
 }
 
 /// Premises that cannot all hold, youngest first, and the step that proves it.
-pub(super) struct Nogood {
+pub(crate) struct Nogood {
     pub(super) premises: Vec<Premise>,
     pub(super) step: StepId,
 }

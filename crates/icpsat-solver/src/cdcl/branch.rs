@@ -2,9 +2,10 @@
 //!
 //! Variables are ordered by their activity in conflicts, halved for each split that is in force, so that
 //! a box shrinks in all its active dimensions together. Every open variable that may be decided is in
-//! the heap. Inputs always may, and fixing them fixes all else, so an empty heap means a model.
+//! the heap. Inputs always may, and fixing them fixes all else, so an empty heap means a model,
+//! as far as it is not about numbers.
 
-use icpsat_num::{Format, Interval, Rank, Scale};
+use icpsat_num::{Enclosure, Format, Interval, Rank, Scale};
 use icpsat_term::IdVec;
 
 use super::heap::Heap;
@@ -38,6 +39,8 @@ struct Candidate {
     splits: u32,
     /// Whether it is an input or a Boolean.
     is_primary: bool,
+    /// Numbers are not split to their last rank, and never enter the heap.
+    is_number: bool,
 }
 
 pub(crate) struct Brancher {
@@ -57,8 +60,14 @@ impl Default for Brancher {
 impl Brancher {
     pub(crate) fn add_var(&mut self, scale: Scale, role: Role) {
         let phase = if let Scale::Integer(..) = scale { scale.wrap(0) } else { Rank::ZERO };
-        let is_primary = role == Role::Input || scale == Scale::Bool;
-        let var = self.candidates.push(Candidate { activity: 0.0, phase, splits: 0, is_primary });
+        let is_primary = role == Role::Input && !scale.is_number() || scale == Scale::Bool;
+        let var = self.candidates.push(Candidate {
+            activity: 0.0,
+            phase,
+            splits: 0,
+            is_primary,
+            is_number: scale.is_number(),
+        });
         self.heap.add_var();
         self.enqueue(var);
     }
@@ -66,7 +75,7 @@ impl Brancher {
     #[inline]
     fn enqueue(&mut self, var: Var) {
         let candidate = &self.candidates[var];
-        if candidate.is_primary || (self.splits_results && candidate.activity > 0.0) {
+        if candidate.is_primary || (self.splits_results && candidate.activity > 0.0 && !candidate.is_number) {
             self.heap.set(var, candidate.activity / (1u64 << candidate.splits.min(63)) as f64);
         }
     }
@@ -79,6 +88,32 @@ impl Brancher {
     pub(super) fn split_results(&mut self, splits_results: bool) {
         if std::mem::replace(&mut self.splits_results, splits_results) != splits_results {
             self.rebuild();
+        }
+    }
+
+    /// How much a number is worth splitting. One without conflicts has its turn too.
+    pub(crate) fn urgency(&self, var: Var) -> f64 {
+        let candidate = &self.candidates[var];
+        (candidate.activity + self.bump / 16.0) / f64::from(candidate.splits).exp2()
+    }
+
+    /// The rank that decisions on a variable move toward.
+    pub(crate) fn phase(&self, var: Var) -> Rank {
+        self.candidates[var].phase
+    }
+
+    /// Gives the truth values and the numbers new phases, at random.
+    pub(super) fn scatter(&mut self, trail: &Trail, rng: &mut fastrand::Rng) {
+        for var in self.candidates.ids() {
+            self.candidates[var].phase = match trail.scale(var) {
+                Scale::Bool => Rank(rng.i64(0..2)),
+                scale if scale.is_number() => {
+                    let range = scale.enclosure(trail.interval(var));
+                    let value = range.middle() + (rng.f64() - 0.5) * range.length().min(MODERATE);
+                    scale.ranks(Enclosure::of_double(value)).lo
+                }
+                _ => continue,
+            };
         }
     }
 

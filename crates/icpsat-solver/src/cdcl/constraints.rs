@@ -5,7 +5,7 @@
 //! once the operands are fixed the result is too, and the constraint has been checked.
 
 use hashbrown::HashMap;
-use icpsat_num::{Interval, Rank, Scale, Sort};
+use icpsat_num::{Enclosure, End, Interval, Rank, Scale, Sort};
 use icpsat_term::{IdVec, id};
 use smallvec::SmallVec;
 
@@ -45,9 +45,15 @@ pub(crate) struct Constraints {
     pub(crate) agenda: Agenda,
     /// The first few sides that were held back in this round of propagation.
     pub(crate) held_back: SmallVec<[Side; HELD_BACK]>,
+    /// The least step of a real bound that is kept.
+    least_progress: f64,
 }
 
 impl Constraints {
+    pub(crate) fn new(least_progress: f64) -> Self {
+        Self { least_progress, ..Self::default() }
+    }
+
     pub(crate) fn add_var(&mut self) {
         self.uses.push(SmallVec::new());
     }
@@ -115,7 +121,13 @@ impl Constraints {
         for position in 0..relation.scales().len() {
             if position == RESULT || !cell[position].is_point() {
                 *ticks += relation.ticks(position);
-                tighten(trail, vars[position], relation.project(&cell, position), id, &mut self.held_back)?;
+                let narrowed = relation.project(&cell, position);
+                if self.least_progress > 0.0
+                    && is_slight(trail, vars[position], narrowed, self.least_progress)
+                {
+                    continue;
+                }
+                tighten(trail, vars[position], narrowed, id, &mut self.held_back)?;
                 cell = cell_of(trail, vars);
             }
         }
@@ -157,6 +169,17 @@ fn tighten(
     Ok(())
 }
 
+/// Whether a real's interval would remain, and neither end move by this much.
+#[cold]
+fn is_slight(trail: &Trail, var: Var, narrowed: Interval, least: f64) -> bool {
+    let (old, new) = (Enclosure(trail.interval(var)), Enclosure(narrowed));
+    let moves = |from: End, to: End| (from.value - to.value).abs() >= least;
+    trail.scale(var) == Scale::Real
+        && !new.is_empty()
+        && !moves(old.lower(), new.lower())
+        && !moves(old.upper(), new.upper())
+}
+
 fn is_progress(scale: Scale, old: Interval, new: Interval, repeats: u32) -> bool {
     old.width() - new.width() > old.width() / LEAST_PROGRESS
         || match scale {
@@ -168,6 +191,12 @@ fn is_progress(scale: Scale, old: Interval, new: Interval, repeats: u32) -> bool
                 special.into_iter().any(loses)
                     || repeats < PUSHES_BY_VALUE
                         && length(new) < length(old) * (1.0 - 1.0 / LEAST_PROGRESS as f64)
+            }
+            Scale::Real => {
+                let (old, new) = (Enclosure(old), Enclosure(new));
+                old.has_zero() != new.has_zero()
+                    || repeats < PUSHES_BY_VALUE
+                        && new.length() < old.length() * (1.0 - 1.0 / LEAST_PROGRESS as f64)
             }
             _ => false,
         }

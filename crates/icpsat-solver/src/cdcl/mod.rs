@@ -11,6 +11,7 @@ mod close;
 mod constraints;
 mod explain;
 mod heap;
+mod linear;
 mod minimize;
 mod reduce;
 mod relate;
@@ -27,6 +28,7 @@ use self::branch::Brancher;
 pub(crate) use self::branch::Role;
 use self::clauses::{Clauses, Header};
 pub(crate) use self::constraints::{ConstraintId, Constraints};
+pub(crate) use self::linear::{LinearTheory, Link};
 use self::minimize::Minimization;
 use self::relate::Relations;
 use self::roots::RootIndex;
@@ -45,6 +47,8 @@ pub(crate) struct Engine {
     pub(crate) brancher: Brancher,
     schedule: Schedule,
     relations: Relations,
+    /// There is one from the first number on.
+    pub(crate) linear: Option<Box<LinearTheory>>,
     analysis: Analysis,
     minimization: Minimization,
     pub(crate) proof: ProofLog,
@@ -65,10 +69,11 @@ impl Engine {
         let mut engine = Self {
             trail: Trail::default(),
             clauses: Clauses::default(),
-            constraints: Constraints::default(),
+            constraints: Constraints::new(options.least_progress),
             brancher: Brancher::default(),
             schedule: Schedule::default(),
             relations: Relations::new(options),
+            linear: None,
             analysis: Analysis::default(),
             minimization: Minimization::default(),
             proof: ProofLog::new(options.log_proof),
@@ -174,6 +179,12 @@ impl Engine {
         self.backtrack(Level::ROOT);
     }
 
+    /// Returns to the root, and has the next decisions go anywhere.
+    pub(crate) fn scatter(&mut self, rng: &mut fastrand::Rng) {
+        self.return_to_root();
+        self.brancher.scatter(&self.trail, rng);
+    }
+
     fn backtrack(&mut self, level: Level) {
         if level >= self.trail.level() {
             return;
@@ -184,6 +195,9 @@ impl Engine {
         });
         self.head = self.trail.events.next_id();
         self.constraints.agenda.clear();
+        if let Some(theory) = &mut self.linear {
+            theory.backtrack(self.head);
+        }
     }
 }
 

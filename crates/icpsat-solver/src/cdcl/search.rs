@@ -3,6 +3,7 @@
 use super::Engine;
 use super::analyze::Nogood;
 use super::clauses::Header;
+use super::linear::Next;
 use super::reduce::refreshed;
 use super::trail::{Level, Reason};
 use crate::Budget;
@@ -17,12 +18,14 @@ const TICKS_PER_CONFLICT: u64 = 400;
 pub(crate) type Core = Vec<(usize, Lit)>;
 
 pub(crate) enum Outcome {
-    /// Every variable is fixed, and the trail is a model.
+    /// Every variable but the numbers is fixed, and those have values that meet all that is linear.
     Model,
     /// These assumptions cannot all hold, as this step proves.
     Refuted { core: Core, step: StepId },
     /// The budget ran out. A further search goes on from here.
     Paused,
+    /// An integer would have to be split where it has no ranks.
+    Stuck,
 }
 
 impl Engine {
@@ -50,15 +53,27 @@ impl Engine {
                 self.decide(assumption);
             } else if let Some(nogood) = self.relate() {
                 self.learn(nogood);
-            } else if let Some(decision) = self.brancher.choose(&self.trail) {
-                self.decide(decision);
             } else {
-                return Outcome::Model;
+                match self.check_limits().or_else(|| self.choose()) {
+                    Some(Next::Decide(decision)) => self.decide(decision),
+                    Some(Next::Learn(nogood)) => self.learn(nogood),
+                    Some(Next::Again) => {}
+                    Some(Next::GiveUp) => return Outcome::Stuck,
+                    None => return Outcome::Model,
+                }
             }
         }
     }
 
-    fn decide(&mut self, lit: Lit) {
+    #[inline]
+    fn choose(&mut self) -> Option<Next> {
+        match self.brancher.choose(&self.trail) {
+            Some(decision) => Some(Next::Decide(self.as_values_suggest(decision))),
+            None => self.branch_on_integer(),
+        }
+    }
+
+    pub(crate) fn decide(&mut self, lit: Lit) {
         self.statistics.decisions += 1;
         self.ticks += TICKS_PER_DECISION;
         self.trail.open_level();
@@ -69,7 +84,7 @@ impl Engine {
     }
 
     /// Jumps back to where the nogood forces its first premise to be false.
-    fn learn(&mut self, Nogood { premises, step }: Nogood) {
+    pub(super) fn learn(&mut self, Nogood { premises, step }: Nogood) {
         self.statistics.conflicts += 1;
         self.ticks += TICKS_PER_CONFLICT;
         self.brancher.end_conflict();

@@ -2,13 +2,14 @@
 //!
 //! There is one question, [`Relation::project`], and both propagation and explanation are built on it.
 //! Its answer always contains every value that some solution in the cell takes, and for the result it
-//! is exact once all operands are points. Beyond that it is as tight as is cheap.
+//! is exact once all operands are points, unless they are numbers. Beyond that it is as tight as is cheap.
 
 mod arithmetic;
 mod bitwise;
 mod compare;
 mod integer;
 mod irregular;
+mod number;
 mod search;
 mod unary;
 
@@ -34,14 +35,15 @@ pub struct Relation {
 }
 
 impl Relation {
-    /// The relation of an operator other than a connective, on narrow sorts. `FpMul` with one operand
+    /// The relation of an operator other than a connective, on narrow sorts and numbers. `FpMul` with one operand
     /// is the square.
     ///
     /// Vectors are read as the operator demands, and otherwise as `preferred`.
     pub fn new(op: Op, result: Sort, operands: &[Sort], preferred: Signedness) -> Self {
         let sorts = std::iter::once(&result).chain(operands).enumerate();
         let scale = |(position, &sort)| {
-            Scale::of(sort, Self::demanded_view(op, position).unwrap_or(preferred)).expect("a narrow sort")
+            Scale::for_bounds(sort, Self::demanded_view(op, position).unwrap_or(preferred))
+                .expect("a sort with ranks")
         };
         Self { op, scales: sorts.map(scale).collect(), ticks: ticks(op, result, operands[0]) }
     }
@@ -85,6 +87,8 @@ impl Relation {
         use Op::*;
         match self.op {
             Ite => compare::choice(cell, position),
+            NumAdd | NumMul | NumPow(_) | NumLe | RealDiv | Elementary(_) | ToReal | Floor | FpToReal
+            | RealToFp(..) => number::project(self, cell, position),
             Eq | BvLe(_) | FpLe | FpLt | FpEq => compare::project(self, cell, position),
             FpMul(_) if self.scales.len() == 2 => unary::project(self, cell, position),
             FpAdd(mode) | FpSub(mode) | FpMul(mode) | FpDiv(mode) => {
@@ -166,6 +170,13 @@ fn ticks(op: Op, result: Sort, operand: Sort) -> [u16; 2] {
         }
         FpAdd(_) | FpSub(_) | FpMul(_) | FpDiv(_) => [80, 200],
         FpSqrt(_) | FpRound(_) | FpToFp(..) | IntToFp(..) | FpToInt(..) | FromBits(_) | ToBits => [200, 1000],
+        NumAdd | NumLe | ToReal | Floor => [30, 30],
+        NumMul | RealDiv => [50, 60],
+        NumPow(_) => [80, 400],
+        Elementary(icpsat_num::Elementary::Sin | icpsat_num::Elementary::Cos) => [300, 10_000],
+        Elementary(_) => [150, 150],
+        FpToReal => [100, 2000],
+        RealToFp(..) => [2000, 60_000],
         _ => [20, 20],
     }
 }

@@ -158,6 +158,12 @@ impl Encoder {
         )
     }
 
+    /// Gives a term bits that have nothing to do with its operands.
+    pub(super) fn word_of_unknown(&mut self, terms: &Terms, term: Term) {
+        let word = self.free_word(terms, term);
+        self.circuits.words.insert(term, word.into());
+    }
+
     fn free_word(&mut self, terms: &Terms, term: Term) -> Vec<Wire> {
         self.circuits.history.push((Line::Inputs, term));
         let word = self.circuits.network.inputs(terms.sort(term));
@@ -260,7 +266,12 @@ impl Encoder {
 
     /// Adds the clauses that make `gate` this function of the operands.
     pub(super) fn define_gate(&mut self, node: Node, gate: Lit, operands: &[Lit]) {
-        let (engine, basis) = (&mut self.engine, Basis::Definition(gate.var()));
+        self.gate_by(Basis::Definition(gate.var()), node, gate, operands);
+    }
+
+    /// Like [`Self::define_gate`], for another reason than the gate's own definition.
+    pub(super) fn gate_by(&mut self, basis: Basis, node: Node, gate: Lit, operands: &[Lit]) {
+        let engine = &mut self.engine;
         match (node, operands) {
             (Node::And, _) => {
                 operands.iter().for_each(|&operand| engine.add_clause(basis, [!gate, operand]));

@@ -6,6 +6,7 @@
 
 mod circuits;
 mod describe;
+mod numbers;
 mod operators;
 mod sharing;
 
@@ -17,6 +18,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::circuits::Circuits;
 pub(crate) use self::circuits::TICKS_PER_GATE;
+use self::numbers::{Numbers, involves_numbers};
 pub(crate) use self::sharing::Exchange;
 use crate::cdcl::{Engine, Role};
 use crate::lit::{Lit, Var};
@@ -49,6 +51,7 @@ pub(crate) struct Encoder {
     pub(crate) engine: Engine,
     style: Style,
     circuits: Circuits,
+    pub(crate) numbers: Numbers,
     /// The literal of each encoded formula.
     truths: TermMap<Lit>,
     /// The first variable of each other encoded term. A formula has one too if it is an operand.
@@ -67,6 +70,7 @@ impl Encoder {
             engine,
             style,
             circuits: Circuits::default(),
+            numbers: Numbers::default(),
             truths: TermMap::new(),
             vars: TermMap::new(),
             second_views: TermMap::new(),
@@ -126,7 +130,7 @@ impl Encoder {
     /// The root bounds of a narrow term. If it is new, it reads a vector as `view`, if its operator allows.
     pub(crate) fn range(&mut self, terms: &mut Terms, term: Term, view: Signedness) -> (Scale, Interval) {
         self.encode(terms, &[term], [(term, view)].into(), None);
-        let scale = Scale::of(terms.sort(term), view).expect("a narrow sort");
+        let scale = Scale::for_bounds(terms.sort(term), view).expect("a sort with ranks");
         let var = self.vars.get(&term).copied().unwrap_or_else(|| self.operand(terms, term, scale));
         (self.engine.trail.scale(var), self.engine.trail.root_interval(var))
     }
@@ -137,10 +141,12 @@ impl Encoder {
     }
 
     /// The values of the encoded variables, when the trail is a model.
-    pub(crate) fn model(&self, terms: &Terms, budget: &mut Budget) -> Model {
+    pub(crate) fn model(&mut self, terms: &Terms, budget: &mut Budget) -> Model {
         budget.spend(TICKS_PER_VALUE * self.inputs.len() as u64);
+        let numbers = self.leaf_values();
         let value = |term: Term| -> Value {
             match self.vars.get(&term) {
+                Some(_) if terms.sort(term).is_number() => numbers[&term].clone(),
                 Some(&var) => self.engine.trail.scale(var).value(self.engine.trail.interval(var).lo),
                 None => self.circuit_value(terms.sort(term), term),
             }
@@ -189,6 +195,7 @@ impl Encoder {
     fn needs_circuit(&self, terms: &Terms, term: Term) -> bool {
         self.style == Style::Bits
             || terms.operands(term).iter().chain([&term]).any(|&term| !terms.sort(term).is_narrow())
+                && !involves_numbers(terms, term)
     }
 
     fn new_terms(&self, terms: &Terms, roots: &[Term]) -> Vec<Term> {
@@ -218,6 +225,7 @@ impl Encoder {
             match (terms.kind(term), scale) {
                 // Tying the bits of an earlier term may have encoded this one.
                 _ if self.truths.contains_key(&term) || self.vars.contains_key(&term) => {}
+                _ if involves_numbers(terms, term) => self.number(terms, term),
                 (_, None) => {
                     self.blast(terms, term, informant.and_then(|informant| informant.root_range(term)))
                 }

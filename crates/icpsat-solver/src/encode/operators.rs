@@ -117,6 +117,17 @@ impl Encoder {
             self.truths.insert(term, lit);
             return;
         }
+        self.constraint(terms, term, op, view, Role::Defined);
+    }
+
+    pub(super) fn constraint(
+        &mut self,
+        terms: &Terms,
+        term: Term,
+        op: Op,
+        view: Option<Signedness>,
+        role: Role,
+    ) {
         let operands = match (op, terms.operands(term)) {
             (Op::FpMul(_), operands @ [a, b]) if a == b => &operands[..1],
             (_, operands) => operands,
@@ -127,7 +138,7 @@ impl Encoder {
             .zip(&relation.scales()[1..])
             .map(|(&operand, &scale)| self.operand(terms, operand, scale))
             .collect();
-        vars.insert(RESULT, self.define(term, relation.scales()[RESULT], Role::Defined));
+        vars.insert(RESULT, self.define(term, relation.scales()[RESULT], role));
         self.engine.add_constraint(relation, &vars);
     }
 

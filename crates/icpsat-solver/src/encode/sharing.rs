@@ -41,7 +41,7 @@ impl Encoder {
         let sign = match scale {
             Scale::Integer(Signedness::Signed, width) => 1 << (width - 1),
             Scale::Integer(..) | Scale::Bool => 0,
-            Scale::Float(_) | Scale::Mode => return None,
+            _ => return None,
         };
         let mask = |wanted| {
             (0..).zip(&bits).filter(|&(_, &bit)| bit == wanted).map(|(index, _)| 1 << index).sum::<i128>()

@@ -103,6 +103,7 @@ impl Vocabulary {
         let orders: &[Op] = match terms.sort(a) {
             Sort::BitVec(_) => &[Op::BvLe(self.view)],
             Sort::Float(_) => &[Op::FpLe, Op::FpLt],
+            Sort::Int | Sort::Real => &[Op::NumLe],
             _ => &[],
         };
         orders.iter().flat_map(|&op| [[a, b], [b, a]].map(|pair| terms.rewrite(op, &pair))).collect()
@@ -184,7 +185,7 @@ fn is_usable(work: &mut Work, term: Term) -> bool {
             work.terms.apply(Op::Eq, &[term, zero])
         }
         Sort::Bool => term,
-        Sort::Mode | Sort::Float(_) => work.terms.apply(Op::Eq, &[term, term]),
+        Sort::Mode | Sort::Float(_) | Sort::Int | Sort::Real => work.terms.apply(Op::Eq, &[term, term]),
     };
     work.terms.value(term).is_none() && work.is_expressible(sample)
 }

@@ -10,7 +10,7 @@ mod turns;
 
 use icpsat_check::format::Lemma;
 use icpsat_num::{Interval, Scale, Signedness, Sort};
-use icpsat_term::{Term, TermSet, Terms};
+use icpsat_term::{Model, Term, TermSet, Terms};
 
 use self::race::{Finish, Runner, race};
 use self::replica::Replica;
@@ -19,6 +19,7 @@ use crate::cdcl::{Core, Outcome};
 use crate::enclosures::Enclosures;
 use crate::encode::{Encoder, Exchange, Style, TICKS_PER_GATE};
 use crate::monotonicity::Monotonicity;
+use crate::witness::{Ending, Refinement};
 use crate::{Answer, Budget, Lit, LocalSearch, Options, Partition, Statistics, StepId, Technique, Unknown};
 
 /// The cost of preparing local search, for each variable of the search.
@@ -42,6 +43,7 @@ struct Query {
     assumptions: Vec<Term>,
     turns: Turns,
     local_search: Option<LocalSearch>,
+    refinement: Option<Refinement>,
     has_lemmas: bool,
 }
 
@@ -60,6 +62,8 @@ pub(crate) struct Portfolio {
     query: Option<Query>,
     /// The engine that refuted the last query, its proof, and the assumptions used.
     refutation: Option<(Style, StepId, Core)>,
+    /// The last box of the present query that had no conflict and no known model.
+    pub(crate) candidate: Option<Model>,
     statistics: Statistics,
 }
 
@@ -77,6 +81,7 @@ impl Portfolio {
             searched: TermSet::new(),
             query: None,
             refutation: None,
+            candidate: None,
             statistics: Statistics::default(),
         }
     }
@@ -104,10 +109,12 @@ impl Portfolio {
         let mut query =
             self.query.take().filter(|query| query.assumptions == assumptions).unwrap_or_else(|| {
                 self.statistics.checks += 1;
+                self.candidate = None;
                 std::iter::once(&mut self.intervals).chain(&mut self.bits).for_each(Replica::forget_query);
                 Query {
                     assumptions: assumptions.to_vec(),
-                    turns: Turns::new(&self.options),
+                    turns: Turns::new(&self.options, terms.has_numbers()),
+                    refinement: None,
                     local_search: None,
                     has_lemmas: false,
                 }
@@ -204,14 +211,18 @@ impl Portfolio {
         true
     }
 
-    fn new_local_search(&self, terms: &Terms, assumptions: &[Term], budget: &mut Budget) -> LocalSearch {
-        budget.spend(TICKS_TO_COMPILE * self.intervals.encoder.engine.statistics.variables);
+    /// The conjuncts of a query, without lemmas.
+    fn goals(&self, terms: &Terms, assumptions: &[Term]) -> Vec<Term> {
         let asserted =
             self.assertions.iter().filter(|assertion| !assertion.is_lemma).map(|assertion| assertion.formula);
-        let goals = terms.conjuncts(&Vec::from_iter(asserted.chain(assumptions.iter().copied())));
+        terms.conjuncts(&Vec::from_iter(asserted.chain(assumptions.iter().copied())))
+    }
+
+    fn new_local_search(&self, terms: &Terms, assumptions: &[Term], budget: &mut Budget) -> LocalSearch {
+        budget.spend(TICKS_TO_COMPILE * self.intervals.encoder.engine.statistics.variables);
         LocalSearch::new(
             terms,
-            &goals,
+            &self.goals(terms, assumptions),
             |variable| self.intervals.encoder.root_range(variable),
             self.options.seed,
         )
@@ -225,6 +236,9 @@ impl Portfolio {
         query: &mut Query,
         budget: &mut Budget,
     ) -> Option<Answer> {
+        if self.intervals.encoder.numbers.is_curved && strategies == [Strategy::Intervals] {
+            return self.refine(terms, query, budget);
+        }
         let runners = [
             (Strategy::Intervals, Some(Runner::Engine(&mut self.intervals))),
             (Strategy::Points, query.local_search.as_mut().map(Runner::Points)),
@@ -239,20 +253,48 @@ impl Portfolio {
             query.turns.charge(strategy, ticks);
             let style = if strategy == Strategy::Bits { Style::Bits } else { Style::Intervals };
             match finish {
-                Finish::Engine(Outcome::Paused) | Finish::Points(None) => None,
-                Finish::Engine(Outcome::Model) => {
-                    Some(Answer::Sat(self.encoder(style)?.model(terms, budget)))
-                }
-                Finish::Engine(Outcome::Refuted { core, step }) => {
-                    self.refutation = Some((style, step, core));
-                    Some(Answer::Unsat)
-                }
+                Finish::Engine(outcome) => self.conclude(terms, style, outcome, budget),
+                Finish::Points(None) => None,
                 Finish::Points(Some(model)) => {
                     self.statistics.local_models += 1;
                     Some(Answer::Sat(model))
                 }
             }
         })
+    }
+
+    /// A turn of the search over intervals, where some operator on numbers is not linear.
+    fn refine(&mut self, terms: &Terms, query: &mut Query, budget: &mut Budget) -> Option<Answer> {
+        let refinement = query
+            .refinement
+            .get_or_insert_with(|| Refinement::new(self.goals(terms, &query.assumptions), &self.options));
+        let before = budget.spent();
+        let ending = self.intervals.refine(terms, refinement, budget);
+        query.turns.charge(Strategy::Intervals, budget.spent() - before);
+        self.candidate = refinement.candidate.take().or(self.candidate.take());
+        match ending {
+            Ending::Model(model) => Some(Answer::Sat(model)),
+            Ending::Candidate => Some(Answer::Unknown(Unknown::Candidate)),
+            Ending::Other(outcome) => self.conclude(terms, Style::Intervals, outcome, budget),
+        }
+    }
+
+    fn conclude(
+        &mut self,
+        terms: &Terms,
+        style: Style,
+        outcome: Outcome,
+        budget: &mut Budget,
+    ) -> Option<Answer> {
+        match outcome {
+            Outcome::Paused => None,
+            Outcome::Stuck => Some(Answer::Unknown(Unknown::Incomplete)),
+            Outcome::Model => Some(Answer::Sat(self.encoder(style)?.model(terms, budget))),
+            Outcome::Refuted { core, step } => {
+                self.refutation = Some((style, step, core));
+                Some(Answer::Unsat)
+            }
+        }
     }
 
     fn encoder(&mut self, style: Style) -> Option<&mut Encoder> {
@@ -282,7 +324,7 @@ impl Portfolio {
         term: Term,
         view: Signedness,
     ) -> Option<(Scale, Interval)> {
-        terms.sort(term).is_narrow().then_some(())?;
+        Scale::for_bounds(terms.sort(term), view)?;
         Some(self.loaded(terms, &[term])?.range(terms, term, view))
     }
 

@@ -5,6 +5,7 @@ use icpsat_term::{Term, Terms};
 use super::Assertion;
 use crate::cdcl::{Engine, Outcome};
 use crate::encode::{Encoder, Style};
+use crate::witness::{Ending, Refinement};
 use crate::{Budget, Lit, Options, Partition};
 
 pub(super) struct Replica {
@@ -73,6 +74,16 @@ impl Replica {
             self.encoder.engine.return_to_root();
             assumptions.iter().map(|&assumption| self.encoder.truth(terms, assumption)).collect()
         });
+    }
+
+    pub(super) fn refine(
+        &mut self,
+        terms: &Terms,
+        refinement: &mut Refinement,
+        budget: &mut Budget,
+    ) -> Ending {
+        let assumptions = self.assumptions.as_deref().expect("the query has been assumed");
+        refinement.search(terms, &mut self.encoder, assumptions, budget)
     }
 
     pub(super) fn search(&mut self, budget: &mut Budget) -> Outcome {

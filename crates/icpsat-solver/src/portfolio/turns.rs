@@ -39,10 +39,12 @@ pub(super) struct Turns {
 }
 
 impl Turns {
-    pub(super) fn new(options: &Options) -> Self {
+    /// Numbers have neither words to be evaluated in nor bits, so with them there is only one strategy.
+    pub(super) fn new(options: &Options, has_numbers: bool) -> Self {
         let mut strategies = SmallVec::<[Strategy; 3]>::from_elem(Strategy::Intervals, 1);
         strategies.extend(options.uses(Technique::LocalSearch).then_some(Strategy::Points));
         strategies.extend(options.uses(Technique::Bits).then_some(Strategy::Bits));
+        strategies.truncate(if has_numbers { 1 } else { 3 });
         if options.hasty {
             let first = options.seed as usize % strategies.len();
             strategies.rotate_left(first);

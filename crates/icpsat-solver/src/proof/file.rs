@@ -52,7 +52,10 @@ impl Refutation {
 
 fn definition(terms: &Terms, term: Term, meanings: &TermMap<Line>) -> io::Result<Line> {
     match terms.kind(term) {
-        Kind::Constant(value) => Ok(Line::Constant(value.sort(), value.ordinal())),
+        Kind::Constant(value) => Ok(match value.to_ratio() {
+            Some(number) => Line::Number(value.sort(), number),
+            None => Line::Constant(value.sort(), value.ordinal()),
+        }),
         Kind::Op(op) => Ok(Line::Apply(op, terms.operands(term).to_vec())),
         Kind::Variable(_) => Ok(meanings.get(&term).cloned().unwrap_or(Line::Fresh(terms.sort(term)))),
         Kind::Call(_) => Err(io::Error::other("the format has no way to add a call")),
@@ -86,6 +89,13 @@ fn write_steps(encoder: &mut Encoder, goal: StepId, writer: &mut Writer<impl Wri
                     Basis::Gate(node) => format::Rule::Gate(node),
                     Basis::Bit(term, index) => format::Rule::Bit(term, index),
                     Basis::Argument(id) => log.arguments[id].rule(|var| encoder.term_of(var)),
+                    Basis::Equation(term, [below, above]) => format::Rule::Equation(term, below, above),
+                    Basis::Farkas(id) => format::Rule::Linear(
+                        log.sums[id]
+                            .iter()
+                            .map(|(limit, weight)| (limit.source, limit.multiplier(weight)))
+                            .collect(),
+                    ),
                 };
                 Line::Leaf(slot, rule, slice(&log.lits, lits).iter().map(|&lit| lit.into()).collect())
             }

@@ -18,6 +18,7 @@ pub use self::file::Refutation;
 use crate::cdcl::EventId;
 use crate::lit::{Lit, Side, Var};
 use crate::relations::Outline;
+use crate::simplex::Farkas;
 
 id!(
     /// A step of a proof.
@@ -42,6 +43,8 @@ pub enum Step {
 pub struct Proof {
     /// The steps, all of which the last one needs.
     pub steps: IdVec<StepId, Step>,
+    /// The leaves that are linear conflicts. Each of their limits has a partition of its own.
+    pub(crate) sums: HashMap<StepId, Farkas>,
 }
 
 /// The resolutions that lead to one clause, in any order, and the root bounds that they rely on.
@@ -52,6 +55,7 @@ pub(crate) struct Chain {
 }
 
 id!(pub(crate) ArgumentId);
+id!(pub(crate) FarkasId);
 
 /// Why a leaf holds, for a checker.
 #[derive(Clone, Copy)]
@@ -67,6 +71,9 @@ pub(crate) enum Basis {
     /// That a bit of a term is what its circuit computes.
     Bit(Term, u32),
     Argument(ArgumentId),
+    /// That an equation of numbers is the conjunction of two comparisons.
+    Equation(Term, [Term; 2]),
+    Farkas(FarkasId),
 }
 
 enum Entry {
@@ -81,6 +88,7 @@ pub(crate) struct ProofLog {
     lits: Vec<Lit>,
     links: Vec<(Side, StepId)>,
     arguments: IdVec<ArgumentId, Outline>,
+    sums: IdVec<FarkasId, Farkas>,
 }
 
 fn append<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Range<u32> {
@@ -101,6 +109,7 @@ impl ProofLog {
             lits: Vec::new(),
             links: Vec::new(),
             arguments: IdVec::default(),
+            sums: IdVec::default(),
         }
     }
 
@@ -115,6 +124,10 @@ impl ProofLog {
 
     pub(crate) fn argument(&mut self, outline: Outline) -> Basis {
         if self.is_logging { Basis::Argument(self.arguments.push(outline)) } else { Basis::Unstated }
+    }
+
+    pub(crate) fn farkas(&mut self, farkas: Farkas) -> Basis {
+        if self.is_logging { Basis::Farkas(self.sums.push(farkas)) } else { Basis::Unstated }
     }
 
     /// Logs an assumption.
@@ -207,11 +220,14 @@ impl ProofLog {
 
     /// Copies what `goal` needs.
     pub(crate) fn extract(&self, goal: StepId, unit: impl Fn(Lit) -> Option<StepId>) -> Proof {
-        let mut steps = IdVec::default();
+        let (mut steps, mut sums) = (IdVec::default(), HashMap::new());
         let mut copies = HashMap::<StepId, StepId>::new();
         for step in self.needed(goal, &unit).0 {
             let copy = match &self.entries[step] {
-                Entry::Leaf { partition, lits, .. } => {
+                Entry::Leaf { basis, partition, lits } => {
+                    if let Basis::Farkas(id) = *basis {
+                        sums.insert(steps.next_id(), self.sums[id].clone());
+                    }
                     Step::Leaf(*partition, slice(&self.lits, lits).to_vec())
                 }
                 Entry::Chain { first, .. } => {
@@ -221,6 +237,6 @@ impl ProofLog {
             };
             copies.insert(step, steps.push(copy));
         }
-        Proof { steps }
+        Proof { steps, sums }
     }
 }

@@ -135,7 +135,11 @@ fn disperse(round: &mut Round, clashes: &[[Term; 2]], mut table: HashMap<Point, 
         let terms = &*round.terms;
         let pairs = argument_pairs(terms, first, call);
         let is_movable = |&[theirs, own]: &[Term; 2]| {
-            own != theirs && terms.value(own).is_none() && !is_array(terms, own) && guessed.insert(own)
+            own != theirs
+                && terms.value(own).is_none()
+                && !is_array(terms, own)
+                && !terms.sort(own).is_number()
+                && guessed.insert(own)
         };
         let Some(position) = pairs.iter().position(is_movable) else { continue };
         let (argument, mut point) = (pairs[position][1], point(round, call));

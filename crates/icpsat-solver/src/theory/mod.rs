@@ -150,6 +150,10 @@ impl Theories {
     pub(crate) fn complete(&mut self, terms: &mut Terms, model: &mut Model, budget: &mut Budget) -> Verdict {
         let lowered = model.values(terms, &Vec::from_iter(self.watched.iter().map(|term| self.images[term])));
         budget.spend(TICKS_PER_VALUE * lowered.len() as u64);
+        // Tables tell values apart by their forms, of which an irrational number has many.
+        if terms.has_numbers() && self.watched.iter().any(|term| !lowered[&self.images[term]].is_plain()) {
+            return Verdict::Unknown(Unknown::Incomplete);
+        }
         let values = self.watched.iter().map(|&term| (term, lowered[&self.images[&term]].clone())).collect();
         self.lemmas.begin(terms);
         let mut round = Round {

@@ -39,6 +39,7 @@ impl Instance {
             log_proof: rng.bool(),
             without,
             hasty: rng.u8(..4) > 0,
+            ..Options::default()
         }
     }
 

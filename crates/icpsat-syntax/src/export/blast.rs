@@ -16,6 +16,9 @@ pub(super) fn admit(format: &str, terms: &Terms, roots: &[Term], extra_gates: u6
         if terms.sort(term).array().is_some() {
             return Err(Refusal(format!("{format} cannot express an array")));
         }
+        if terms.sort(term).is_number() {
+            return Err(Refusal(format!("{format} cannot express an integer or a real")));
+        }
         gates = gates.saturating_add(match terms.application(term) {
             Some((op, _)) => circuit::size_estimate(op, &operand_sorts(terms, term)),
             None => terms.sort(term).width().into(),

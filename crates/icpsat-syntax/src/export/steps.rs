@@ -60,7 +60,7 @@ impl<'a> Steps<'a> {
         for variable in &system.variables {
             writer.variable_symbol(terms, variable.current);
         }
-        let mut header = format!("(set-logic {})\n", Writer::LOGIC);
+        let mut header = format!("(set-logic {})\n", Writer::logic(terms));
         header.extend(functions.iter().map(|&function| writer.function_declaration(terms, function)));
         Self { terms, system, writer, header, states: Vec::new() }
     }

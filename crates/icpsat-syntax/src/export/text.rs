@@ -7,7 +7,7 @@ use crate::smtlib::Writer;
 /// A script with one `check-sat`.
 pub fn script(terms: &mut Terms, assertions: &[Term]) -> String {
     let (formula, mut writer) = (terms.all(assertions), Writer::default());
-    let logic = if terms.has_arrays() { "QF_AUFBVFP" } else { Writer::LOGIC };
+    let logic = Writer::logic(terms);
     let declarations = writer.declarations(terms, &[formula]);
     format!("(set-logic {logic})\n{declarations}(assert {})\n(check-sat)\n", writer.term(terms, formula))
 }

@@ -3,6 +3,7 @@
 //! Text is parsed into an arena of nodes, operands first, and one pass over the arena makes the terms.
 
 mod ast;
+mod classic;
 mod exact;
 mod lexer;
 mod number;

@@ -50,6 +50,7 @@ impl<'s> Literal<'s> {
     pub(super) fn in_type(self, wanted: Type) -> Option<Value> {
         match wanted {
             Type::Boole => self.truth().map(Value::from),
+            Type::Int | Type::Real => unreachable!("a classic literal is exact"),
             Type::Float(format) => {
                 let magnitude = Float::from_ratio(format, RoundingMode::NearestEven, &self.magnitude().0);
                 Some(if self.negative { magnitude.neg() } else { magnitude }.into())

@@ -157,6 +157,9 @@ pub(super) fn compare(terms: &mut Terms, comparison: Comparison, of: Type, a: Te
 pub(super) fn cast(terms: &mut Terms, x: Term, from: Type, to: Type) -> Term {
     let op = match (from, to) {
         (_, Type::Boole) => unreachable!("nothing is cast to a formula"),
+        (Type::Int | Type::Real, _) | (_, Type::Int | Type::Real) => {
+            unreachable!("classic numbers have no casts")
+        }
         (Type::Boole, _) => {
             let [one, zero] = [1u8, 0].map(|bit| {
                 let bit = BitVec::new(to.sort().width(), bit).into();

@@ -12,6 +12,10 @@ pub(super) enum Type {
     Float(Format),
     /// Of 1 to 64 bits, if users can name it.
     Integer(Signedness, u32),
+    /// The classic `int`.
+    Int,
+    /// The classic `float`.
+    Real,
 }
 
 impl Type {
@@ -21,6 +25,8 @@ impl Type {
             Sort::Bool => Some(Self::Boole),
             Sort::Float(format @ (Format::SINGLE | Format::DOUBLE)) => Some(Self::Float(format)),
             Sort::BitVec(width @ 1..=64) => Some(Self::Integer(signedness, width)),
+            Sort::Int => Some(Self::Int),
+            Sort::Real => Some(Self::Real),
             _ => None,
         }
     }
@@ -49,6 +55,8 @@ impl Type {
             Self::Boole => Sort::Bool,
             Self::Float(format) => Sort::Float(format),
             Self::Integer(_, width) => Sort::BitVec(width),
+            Self::Int => Sort::Int,
+            Self::Real => Sort::Real,
         }
     }
 
@@ -71,6 +79,8 @@ impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Boole => f.write_str("boole"),
+            Self::Int => f.write_str("int"),
+            Self::Real => f.write_str("float"),
             Self::Float(Format::SINGLE) => f.write_str("cl_float"),
             Self::Float(_) => f.write_str("cl_double"),
             Self::Integer(Signedness::Signed, width) => write!(f, "cl_sint{width}"),

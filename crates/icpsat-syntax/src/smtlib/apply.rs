@@ -1,6 +1,6 @@
 //! Applications: the sorts of the operands are checked, and then the term is built.
 
-use icpsat_num::{Float, Op, RoundingMode, Signedness, Sort};
+use icpsat_num::{Op, RoundingMode, Signedness, Sort};
 use icpsat_term::{Term, Terms};
 use smallvec::SmallVec;
 
@@ -10,7 +10,7 @@ use super::macros::MAX_EXPANSION;
 use super::operator::{Class, MAX_DISTINCT, Operator};
 use super::reader::Parser;
 use super::symbols::{Meaning, NameId, Operand};
-use super::{Result, Type, array, bitvec, float, literal};
+use super::{Result, Type, array, bitvec, float, number};
 use crate::Diagnostic;
 
 /// A message lists the sorts of at most this many operands.
@@ -44,7 +44,8 @@ impl Parser<'_> {
     }
 
     fn call(&mut self, name: NameId, word: &Word, operands: &[Operand]) -> Result<Operand> {
-        let Some(Meaning::Function(callee) | Meaning::Macro(callee)) = self.reader.symbols.meaning(name)
+        let Some(Meaning::Function(callee) | Meaning::Macro(callee)) =
+            self.reader.symbols.meaning(name).cloned()
         else {
             unreachable!("a head takes arguments");
         };
@@ -54,7 +55,7 @@ impl Parser<'_> {
         Ok(Operand::new(self.reader.macros.resolve(self.terms, call).ok_or_else(refusal)?, callee.result))
     }
 
-    fn arguments(&self, word: &Word, sorts: &[Type], operands: &[Operand]) -> Result<List> {
+    fn arguments(&mut self, word: &Word, sorts: &[Type], operands: &[Operand]) -> Result<List> {
         let fitting = operands.iter().zip(sorts).map(|(operand, &sort)| operand.of_sort(self.terms, sort));
         fitting.collect::<Option<List>>().filter(|_| operands.len() == sorts.len()).ok_or_else(|| {
             let expected = Vec::from_iter(sorts.iter().map(|&sort| self.reader.sort_text(sort)));
@@ -62,22 +63,25 @@ impl Parser<'_> {
         })
     }
 
-    /// The operators that take numbers, or terms of declared sorts, are settled here.
+    /// The operators that take terms of declared sorts are settled here.
     fn apply_operator(&mut self, operator: Operator, operands: &[Operand]) -> Option<Operand> {
-        use Operand::{Number, Plain};
-        let (terms, numbers) = (&mut *self.terms, &mut self.reader.numbers);
+        use Operand::Plain;
+        let terms = &mut *self.terms;
+        let has_sort =
+            |sort| operands.iter().any(|it| matches!(*it, Plain(term) if terms.sort(term) == sort));
+        let as_reals: SmallVec<[Operand; 4]>;
+        let operands = if has_sort(Sort::Real) && has_sort(Sort::Int) {
+            as_reals = operands
+                .iter()
+                .map(|&it| if let Plain(term) = it { Plain(terms.to_real(term)) } else { it })
+                .collect();
+            &as_reals
+        } else {
+            operands
+        };
         Some(match (operator, operands) {
-            (Operator::Negative, &[Number(a)]) => Number(numbers.push(-&numbers[a])),
-            (Operator::Ratio, &[Number(a), Number(b)]) => {
-                Number(numbers.push(literal::quotient(&numbers[a], &numbers[b])?))
-            }
-            (Operator::ToFloat(format), &[Plain(mode), Number(a)]) if terms.sort(mode) == Sort::Mode => {
-                Plain(by_mode(terms, mode, |terms, mode| {
-                    terms.constant(Float::from_ratio(format, mode, &numbers[a]))
-                }))
-            }
             (Operator::Ite, &[Plain(condition), then, otherwise]) => {
-                let (then, sort) = then.typed(terms)?;
+                let (then, sort) = then.typed(terms);
                 let otherwise = otherwise.of_sort(terms, sort)?;
                 Operand::new(terms.try_apply(Op::Ite, &[condition, then, otherwise])?, sort)
             }
@@ -159,6 +163,23 @@ impl Parser<'_> {
                 unspecified.integer(terms, signedness, width, mode, x)
             }
             (Encoding, &[x]) if all(Class::Float) => unspecified.encoding(terms, x),
+
+            (Series(op), _) if all(Class::Number) => {
+                operands[1..].iter().fold(operands[0], |a, &b| terms.fold_or_apply(op, &[a, b]))
+            }
+            (Minus, &[a]) if all(Class::Number) => terms.negative(a),
+            (Minus, _) if all(Class::Number) => {
+                operands[1..].iter().fold(operands[0], |a, &b| number::subtract(terms, a, b))
+            }
+            (Divide(division), &[a, _, ..]) if all(Class::Number) => {
+                operands[1..].iter().try_fold(a, |a, &b| unspecified.divide(terms, division, [a, b]))?
+            }
+            (Function(function), &[a]) if all(Class::Number) => unspecified.function(terms, function, a),
+            (ToReal, &[x]) if all(Class::Float) => unspecified.real(terms, x),
+            (ToFloat(format), &[mode, a]) if mode_and(Class::Number) => {
+                let real = terms.to_real(a);
+                by_mode(terms, mode, |terms, mode| terms.fold_or_apply(Op::RealToFp(format, mode), &[real]))
+            }
             _ => return None,
         })
     }
@@ -175,13 +196,13 @@ impl Parser<'_> {
 
     /// The sort of an operand, for a message.
     pub(super) fn describe(&self, operand: Operand) -> String {
-        operand.typed(self.terms).map_or("a number".to_owned(), |(_, sort)| self.reader.sort_text(sort))
+        self.reader.sort_text(operand.typed(self.terms).1)
     }
 }
 
 /// The terms, if they have one sort.
-fn alike(terms: &Terms, operands: &[Operand]) -> Option<List> {
-    let (_, sort) = operands[0].typed(terms)?;
+fn alike(terms: &mut Terms, operands: &[Operand]) -> Option<List> {
+    let (_, sort) = operands[0].typed(terms);
     operands.iter().map(|operand| operand.of_sort(terms, sort)).collect()
 }
 

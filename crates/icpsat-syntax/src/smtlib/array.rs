@@ -7,10 +7,11 @@ use super::lexer::Word;
 use super::symbols::Operand;
 use super::{Result, Type};
 
-pub(super) const NESTED: &str = "is not supported here: indices and elements must not be arrays";
+pub(super) const NESTED: &str =
+    "is not supported here: indices and elements must not be arrays, integers or reals";
 
 impl Type {
-    /// The type of arrays from `index` to `element`, unless one of them is itself a type of arrays.
+    /// The type of arrays from `index` to `element`, unless one of them is a type of arrays or numbers.
     pub(super) fn array(index: Self, element: Self) -> Option<Self> {
         let carrier = ArraySort::new(index.carrier(), element.carrier())?;
         let declared =
@@ -32,14 +33,14 @@ impl Type {
 }
 
 pub(super) fn select(terms: &mut Terms, array: Operand, index: Operand) -> Option<Operand> {
-    let (array, sort) = array.typed(terms)?;
+    let (array, sort) = array.typed(terms);
     let [index_sort, element_sort] = sort.parts()?;
     let operands = [array, index.of_sort(terms, index_sort)?];
     Some(Operand::new(terms.apply(Op::Select, &operands), element_sort))
 }
 
 pub(super) fn store(terms: &mut Terms, array: Operand, index: Operand, element: Operand) -> Option<Operand> {
-    let (array, sort) = array.typed(terms)?;
+    let (array, sort) = array.typed(terms);
     let [index_sort, element_sort] = sort.parts()?;
     let operands = [array, index.of_sort(terms, index_sort)?, element.of_sort(terms, element_sort)?];
     Some(Operand::new(terms.apply(Op::Store, &operands), sort))

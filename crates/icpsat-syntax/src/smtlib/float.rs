@@ -88,9 +88,9 @@ fn upper_limit(format: Format, greatest: IBig, mode: RoundingMode) -> Limit {
     Limit { comparison: if inclusive || below != above { Op::FpLe } else { Op::FpLt }, value: below }
 }
 
-/// The functions that stand for unspecified results, by name, float argument and result.
+/// The functions that stand for unspecified results, by name, last argument and result.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Unspecified(HashMap<(&'static str, Sort, Sort), Function>);
+pub(super) struct Unspecified(HashMap<(String, Sort, Sort), Function>);
 
 /// If a function stands for an unspecified result, standard operators that agree with it wherever it
 /// matters, the outermost first.
@@ -100,6 +100,7 @@ pub(super) fn standard_heads(signature: &Signature) -> Option<Vec<String>> {
         "fp.max" => vec!["fp.isNegative".to_owned(), "fp.max".to_owned()],
         name @ "fp.to_ieee_bv" => vec![name.to_owned()],
         name @ ("fp.to_sbv" | "fp.to_ubv") => vec![format!("(_ {name} {})", signature.result.width())],
+        name if signature.result.is_number() => vec![name.to_owned()],
         _ => return None,
     })
 }
@@ -158,9 +159,9 @@ impl Unspecified {
         terms.apply(Op::Ite, &operands)
     }
 
-    fn call(&mut self, terms: &mut Terms, name: &'static str, arguments: &[Term], result: Sort) -> Term {
+    pub(super) fn call(&mut self, terms: &mut Terms, name: &str, arguments: &[Term], result: Sort) -> Term {
         let float = terms.sort(arguments[arguments.len() - 1]);
-        let function = *self.0.entry((name, float, result)).or_insert_with(|| {
+        let function = *self.0.entry((name.to_owned(), float, result)).or_insert_with(|| {
             let arguments = arguments.iter().map(|&argument| terms.sort(argument)).collect();
             terms.function(Signature { name: name.to_owned(), arguments, result })
         });

@@ -1,13 +1,9 @@
-//! Constants: vectors, special floats, rounding modes, and the rationals that `to_fp` takes.
+//! Constants: vectors, special floats, rounding modes, and numbers.
 
-use dashu_int::ops::BitTest;
 use icpsat_num::{BitVec, Float, RBig, RoundingMode, UBig, Value};
-use icpsat_term::id;
 
 use super::Result;
 use super::lexer::{Cursor, Token, Word};
-
-id!(pub(super) NumberId);
 
 /// The most digits in a decimal number. The exact expansion of any Float128 has a sixth of them.
 pub(super) const MAX_DIGITS: usize = 100_000;
@@ -59,14 +55,6 @@ fn natural(word: &Word, digits: &str) -> Result<UBig> {
         return Err(word.error(format!("is too long: the limit is {MAX_DIGITS} digits")));
     }
     Ok(digits.parse().expect("the digits were checked"))
-}
-
-/// `a / b`, unless `b` is zero or the result is far longer than a literal may be: under `let`, each
-/// quotient can be twice as long as the last.
-pub(super) fn quotient(a: &RBig, b: &RBig) -> Option<RBig> {
-    const MAX_BITS: usize = 4 * MAX_DIGITS;
-    let is_short = |x: &RBig| x.numerator().bit_len().max(x.denominator().bit_len()) <= MAX_BITS;
-    (!b.is_zero()).then(|| a / b).filter(is_short)
 }
 
 impl Cursor<'_> {

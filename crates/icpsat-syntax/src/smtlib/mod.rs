@@ -31,6 +31,7 @@ mod literal;
 mod macros;
 mod model;
 mod names;
+mod number;
 mod operator;
 mod reader;
 mod script;

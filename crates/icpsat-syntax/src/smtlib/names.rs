@@ -5,6 +5,7 @@
 use hashbrown::HashSet;
 
 use super::literal::named_constant;
+use super::number;
 use super::operator::Operator;
 use super::spelling::OUTER_LOCAL;
 use super::symbol_text;
@@ -19,10 +20,16 @@ const TAKEN_ELSEWHERE: &[&str] = &[
     "bvredxor", "bvrol", "bvror", "get-interpolant", "get-interpolants",
 ];
 
+/// Likewise, in a logic with numbers.
+#[rustfmt::skip]
+const TAKEN_WITH_NUMBERS: &[&str] = &["Int", "Real", "^", "rem", "tan", "cot", "sec", "csc", "arcsin", "arccos", "arctan"];
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {
     /// Whether a name may start with `.` or `@`, which the standard leaves to solvers.
     pub(super) allow_solver_prefixes: bool,
+    /// Whether the logic has numbers, and with them more symbols.
+    pub(super) has_numbers: bool,
     /// The symbols given so far, without quotes.
     given: HashSet<String>,
     suffixes: u64,
@@ -36,7 +43,10 @@ impl Names {
             stem.insert(0, '_');
         }
         let mut symbol = stem.clone();
-        while is_predefined(&symbol) || !self.given.insert(symbol.clone()) {
+        while is_predefined(&symbol)
+            || self.has_numbers && is_arithmetic(&symbol)
+            || !self.given.insert(symbol.clone())
+        {
             self.suffixes += 1;
             symbol = format!("{stem}!{}", self.suffixes);
         }
@@ -49,10 +59,14 @@ impl Names {
     }
 }
 
+fn is_arithmetic(symbol: &str) -> bool {
+    number::named(symbol).is_some() || TAKEN_WITH_NUMBERS.contains(&symbol)
+}
+
 fn is_predefined(symbol: &str) -> bool {
     is_reserved(symbol)
         || symbol == OUTER_LOCAL
-        || Operator::named(symbol).is_some()
+        || Operator::named(symbol).is_some() && number::named(symbol).is_none()
         || named_constant(symbol).is_some()
         || TAKEN_ELSEWHERE.contains(&symbol)
 }

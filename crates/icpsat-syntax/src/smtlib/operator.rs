@@ -1,11 +1,11 @@
 //! The operators of the theories: their names, the operands that they take, and what they expand to.
 
 use icpsat_num::Signedness::{Signed, Unsigned};
-use icpsat_num::{BitVec, Format, Op, RoundingMode, Signedness, Sort};
+use icpsat_num::{BitVec, Elementary, Format, Op, RoundingMode, Signedness, Sort};
 use icpsat_term::{Term, Terms};
 
 use super::lexer::Cursor;
-use super::literal::MAX_DIGITS;
+use super::number::{self, Division};
 use super::{Result, bitvec, float};
 
 /// The most operands of `distinct`, which compares each pair.
@@ -17,13 +17,17 @@ pub(super) enum Class {
     Bool,
     Vector,
     Float,
+    Number,
 }
 
 impl Class {
     pub(super) fn contains(self, sort: Sort) -> bool {
         matches!(
             (self, sort),
-            (Self::Bool, Sort::Bool) | (Self::Vector, Sort::BitVec(_)) | (Self::Float, Sort::Float(_))
+            (Self::Bool, Sort::Bool)
+                | (Self::Vector, Sort::BitVec(_))
+                | (Self::Float, Sort::Float(_))
+                | (Self::Number, Sort::Int | Sort::Real)
         )
     }
 
@@ -32,6 +36,7 @@ impl Class {
             Self::Bool => "a formula",
             Self::Vector => "a bit-vector",
             Self::Float => "a float",
+            Self::Number => "a number",
         }
     }
 
@@ -40,6 +45,7 @@ impl Class {
             Self::Bool => "formulas",
             Self::Vector => "bit-vectors of one width",
             Self::Float => "floats of one format",
+            Self::Number => "numbers",
         }
     }
 }
@@ -81,8 +87,12 @@ pub(super) enum Operator {
     Select,
     Store,
 
-    Negative,
-    Ratio,
+    /// The sum or the product of one or more numbers.
+    Series(Op),
+    Minus,
+    Divide(Division),
+    Function(Elementary),
+    ToReal,
 }
 
 impl Operator {
@@ -107,9 +117,7 @@ impl Operator {
             "fp" => Self::Fields,
             "select" => Self::Select,
             "store" => Self::Store,
-            "-" => Self::Negative,
-            "/" => Self::Ratio,
-            _ => return None,
+            _ => return number::named(name),
         })
     }
 
@@ -187,6 +195,7 @@ impl Operator {
             "isNaN" => unary(Terms::is_nan),
             "isNegative" => unary(|t, x| t.apply(Op::FpIsNegative, &[x])),
             "isPositive" => unary(float::is_positive),
+            "to_real" => Self::ToReal,
             "to_ieee_bv" => Self::Encoding,
             _ => return None,
         })
@@ -223,11 +232,13 @@ impl Operator {
                 format.width()
             ),
             Self::UnsignedToFloat(_) => "a rounding mode and a bit-vector".to_owned(),
-            Self::Encoding => Class::Float.one().to_owned(),
+            Self::Encoding | Self::ToReal => Class::Float.one().to_owned(),
             Self::Select => "an array and an index of its sort".to_owned(),
             Self::Store => "an array, and an index and an element of its sorts".to_owned(),
-            Self::Negative => "one number".to_owned(),
-            Self::Ratio => format!("a number and a non-zero one, for a result of up to {MAX_DIGITS} digits"),
+            Self::Series(_) | Self::Minus => Class::Number.several().to_owned(),
+            Self::Divide(Division::Real) => "two or more numbers".to_owned(),
+            Self::Divide(_) => "two or more integers".to_owned(),
+            Self::Function(_) => Class::Number.one().to_owned(),
         }
     }
 }
@@ -243,6 +254,10 @@ impl Cursor<'_> {
             "repeat" => Operator::Repeat(self.index()?),
             "rotate_left" => Operator::Rotate(self.index()?.into()),
             "rotate_right" => Operator::Rotate(-i64::from(self.index()?)),
+            "root" => match u16::try_from(self.index()?) {
+                Ok(degree @ 2..) => Operator::Function(Elementary::Root(degree)),
+                _ => return Err(word.error(format!("expects a degree from 2 to {}", u16::MAX))),
+            },
             "to_fp" => Operator::ToFloat(self.format()?),
             "to_fp_unsigned" => Operator::UnsignedToFloat(self.format()?),
             "fp.to_ubv" => Operator::ToInteger(Unsigned, self.width()?),

@@ -3,13 +3,12 @@
 //! A command takes effect whole or not at all. While it is read it only adds symbols, which an error
 //! takes back; scopes and options change after its last parenthesis.
 
-use icpsat_num::{RBig, Sort};
+use icpsat_num::Sort;
 use icpsat_term::{IdVec, Term, Terms};
 
 use super::array::array_sort_text;
 use super::float::Unspecified;
 use super::lexer::{Cursor, Token};
-use super::literal::NumberId;
 use super::macros::Macros;
 use super::symbols::{Meaning, Operand, Symbols};
 use super::{Command, Declaration, DeclaredSort, Result, Type, sort_text, symbol_text};
@@ -35,7 +34,6 @@ pub struct Reader {
     pub(super) levels: Vec<usize>,
     declarations_are_global: bool,
     pub(super) sort_names: IdVec<DeclaredSort, String>,
-    pub(super) numbers: IdVec<NumberId, RBig>,
     pub(super) macros: Macros,
     pub(super) unspecified: Unspecified,
     /// Those of the last command.
@@ -129,7 +127,8 @@ impl Reader {
     pub fn declarations(&self, terms: &Terms) -> impl Iterator<Item = Declaration> {
         self.symbols.meanings().filter_map(|(_, meaning)| match meaning {
             Meaning::Variable(operand) => {
-                operand.typed(terms).map(|(term, sort)| Declaration::Constant(term, sort))
+                let (term, sort) = operand.typed(terms);
+                Some(Declaration::Constant(term, sort))
             }
             Meaning::Function(function) => Some(Declaration::Function((**function).clone())),
             _ => None,

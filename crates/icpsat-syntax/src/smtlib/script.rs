@@ -72,7 +72,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The term of an operand that must have this sort.
-    pub(super) fn require(&self, operand: Operand, word: &Word, sort: Type) -> Result<Term> {
+    pub(super) fn require(&mut self, operand: Operand, word: &Word, sort: Type) -> Result<Term> {
         operand.of_sort(self.terms, sort).ok_or_else(|| {
             let (expected, found) = (self.reader.sort_text(sort), self.describe(operand));
             word.error(format!("has the wrong sort: expected {expected}, found {found}"))
@@ -94,8 +94,7 @@ impl<'a> Parser<'a> {
     fn expression(&mut self) -> Result<Expression> {
         let (start, operand) = (self.cursor.start(), self.operand()?);
         let word = self.cursor.since(start);
-        let (term, sort) =
-            operand.typed(self.terms).ok_or_else(|| word.error("is a number outside `to_fp`"))?;
+        let (term, sort) = operand.typed(self.terms);
         Ok(Expression { term, sort, text: word.text.to_owned() })
     }
 

@@ -156,10 +156,12 @@ impl Parser<'_> {
                 let body = Template::Array(Leaf::Parameter(0), Leaf::Parameter(1));
                 return Ok(SortDefinition { arity: 2, body });
             }
-            "Int" | "Real" | "String" => {
-                return Err(
-                    word.error("is not supported: expected `Bool`, a bit-vector, a float or an array sort")
-                );
+            "Int" => Sort::Int,
+            "Real" => Sort::Real,
+            "String" => {
+                return Err(word.error(
+                    "is not supported: expected `Bool`, a number, a bit-vector, a float or an array sort",
+                ));
             }
             _ => return Err(word.error("is not a known sort")),
         };

@@ -7,9 +7,10 @@
 use std::borrow::Cow;
 
 use icpsat_num::Signedness::{Signed, Unsigned};
-use icpsat_num::{BitVec, Float, Format, Op, RoundingMode, Signedness, Sort};
+use icpsat_num::{BitVec, Enclosure, Float, Format, Op, RoundingMode, Signedness, Sort};
 
 use super::float::limits;
+use super::number::function_name;
 use super::text::{mode_text, with_format};
 use super::{sort_text, value_text};
 
@@ -40,13 +41,17 @@ impl Spelling {
     }
 
     /// `fp.min` or `fp.max`. Of equal operands it takes the first if that one passes `test`.
-    ///
-    /// One parallel `let` would do, but Bitwuzla 0.9 refuses it if its first binding has another inside.
     fn extremum(name: &str, test: &str) -> Self {
         let x = OUTER_LOCAL;
-        let body = format!("(ite (fp.eq {x} y) (ite ({test} {x}) {x} y) ({name} {x} y))");
+        Self::binding_two(&format!("(ite (fp.eq {x} y) (ite ({test} {x}) {x} y) ({name} {x} y))"))
+    }
+
+    /// A body in which the operands are [`OUTER_LOCAL`] and `y`.
+    ///
+    /// One parallel `let` would do, but Bitwuzla 0.9 refuses it if its first binding has another inside.
+    fn binding_two(body: &str) -> Self {
         Self {
-            before: format!("(let (({x} ").into(),
+            before: format!("(let (({OUTER_LOCAL} ").into(),
             between: ")) (let ((y ",
             after: format!(")) {body}))").into(),
         }
@@ -119,6 +124,26 @@ impl Spelling {
             (Op::Select, _) => "select",
             (Op::Store, _) => "store",
             (Op::ConstArray(sort), _) => &format!("(as const {})", sort_text(Sort::Array(sort))),
+
+            (Op::NumAdd, _) => "+",
+            (Op::NumMul, _) => "*",
+            (Op::NumLe, _) => "<=",
+            (Op::ToReal, _) => "to_real",
+            (Op::Floor, _) => "to_int",
+            (Op::NumPow(exponent), _) => {
+                return Self::binding(&format!("(*{})", " x".repeat(exponent.into())));
+            }
+            (Op::RealDiv, _) => {
+                return Self::binding_two(&format!("(ite (= y 0.0) 0.0 (/ {OUTER_LOCAL} y))"));
+            }
+            (Op::Elementary(function), _) if function.domain() == Enclosure::ALL => &function_name(function),
+            (Op::Elementary(function), _) => {
+                return Self::binding(&format!("(ite (> x 0.0) ({} x) 0.0)", function_name(function)));
+            }
+            (Op::FpToReal, _) => {
+                return Self::binding("(ite (or (fp.isNaN x) (fp.isInfinite x)) 0.0 (fp.to_real x))");
+            }
+            (Op::RealToFp(format, mode), _) => return rounded(&with_format("to_fp", format), mode),
         };
         Self::application(head)
     }

@@ -6,10 +6,10 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
+use icpsat_num::Sort;
 use icpsat_term::{IdVec, Term, Terms, id};
 
 use super::lexer::Word;
-use super::literal::NumberId;
 use super::sort::SortDefinition;
 use super::{DeclaredFunction, DeclaredSort, Result, Type};
 
@@ -28,8 +28,6 @@ pub(super) enum Operand {
     Element(Term, DeclaredSort),
     /// An array whose indices or elements are of declared sorts.
     Array(Term, [Option<DeclaredSort>; 2]),
-    /// A rational constant, which only `to_fp` takes.
-    Number(NumberId),
 }
 
 impl Operand {
@@ -41,19 +39,27 @@ impl Operand {
         }
     }
 
-    /// The term and its sort, unless this is a number.
-    pub(super) fn typed(self, terms: &Terms) -> Option<(Term, Type)> {
+    /// The term and its sort.
+    pub(super) fn typed(self, terms: &Terms) -> (Term, Type) {
         match self {
-            Self::Plain(term) => Some((term, Type::Plain(terms.sort(term)))),
-            Self::Element(term, sort) => Some((term, Type::Declared(sort))),
-            Self::Array(term, declared) => Some((term, Type::Array(terms.sort(term).array()?, declared))),
-            Self::Number(_) => None,
+            Self::Plain(term) => (term, Type::Plain(terms.sort(term))),
+            Self::Element(term, sort) => (term, Type::Declared(sort)),
+            Self::Array(term, declared) => {
+                (term, Type::Array(terms.sort(term).array().expect("an array"), declared))
+            }
         }
     }
 
-    /// The term, if it has this sort.
-    pub(super) fn of_sort(self, terms: &Terms, expected: Type) -> Option<Term> {
-        self.typed(terms).and_then(|(term, sort)| (sort == expected).then_some(term))
+    /// The term, if it has this sort. An integer that is no variable passes for a real.
+    pub(super) fn of_sort(self, terms: &mut Terms, expected: Type) -> Option<Term> {
+        match self.typed(terms) {
+            (term, Type::Plain(Sort::Int))
+                if expected == Type::Plain(Sort::Real) && !terms.is_variable(term) =>
+            {
+                Some(terms.to_real(term))
+            }
+            (term, sort) => (sort == expected).then_some(term),
+        }
     }
 }
 

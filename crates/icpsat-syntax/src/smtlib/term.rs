@@ -3,7 +3,7 @@
 //! The lists that are open at the cursor are frames on an explicit stack. Reading alternates between
 //! opening frames down to a leaf, and closing those that the leaf completes.
 
-use icpsat_num::Value;
+use icpsat_num::{Sort, Value};
 
 use super::apply::Head;
 use super::lexer::{Token, Word};
@@ -126,7 +126,8 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&mut self, word: &Word) -> Result<Operand> {
-        Ok(Operand::Number(self.reader.numbers.push(literal::number(word)?)))
+        let sort = if word.text.contains('.') { Sort::Real } else { Sort::Int };
+        Ok(self.constant(Value::number(sort, literal::number(word)?)))
     }
 
     fn leaf(&mut self) -> Result<Operand> {
@@ -204,9 +205,7 @@ impl<'a> Parser<'a> {
     fn attributes(&mut self, operand: Operand) -> Result<()> {
         loop {
             let keyword = self.cursor.keyword()?;
-            let Some((term, _)) = operand.typed(self.terms) else {
-                return Err(keyword.error("cannot annotate a number"));
-            };
+            let (term, _) = operand.typed(self.terms);
             let value = if keyword.text == ":named" {
                 let name = self.cursor.symbol("a name")?;
                 if self.reader.macros.is_open(self.terms, term) {
@@ -230,10 +229,7 @@ fn unknown(word: &Word) -> Diagnostic {
     word.error(match word.text {
         "forall" | "exists" => "is not supported: formulas must be free of quantifiers",
         "const" => "is not declared: a constant array is written `((as const sort) element)`",
-        "+" | "*" | "<" | "<=" | ">" | ">=" | "div" | "mod" | "abs" | "to_real" | "to_int" | "fp.to_real"
-        | "bv2nat" | "ubv_to_int" | "sbv_to_int" => {
-            "is not declared, and integers and reals are not supported"
-        }
+        "bv2nat" | "ubv_to_int" | "sbv_to_int" => "is not supported: vectors and integers do not mix",
         _ => "is not declared",
     })
 }

@@ -1,6 +1,6 @@
 //! Sorts, values, symbols and strings as SMT-LIB.
 
-use icpsat_num::{BitVec, Float, Format, RoundingMode, Sort, Value};
+use icpsat_num::{BitVec, Float, Format, IBig, RBig, Real, RoundingMode, Sort, Value};
 
 use super::array::{array_sort_text, array_text};
 use super::lexer::{Cursor, Token};
@@ -23,6 +23,8 @@ pub fn sort_text(sort: Sort) -> String {
     match sort {
         Sort::Bool => "Bool".to_owned(),
         Sort::Mode => "RoundingMode".to_owned(),
+        Sort::Int => "Int".to_owned(),
+        Sort::Real => "Real".to_owned(),
         Sort::BitVec(width) => format!("(_ BitVec {width})"),
         Sort::Float(format) => with_format("FloatingPoint", format),
         Sort::Array(sort) => array_sort_text(&sort_text(sort.index()), &sort_text(sort.element())),
@@ -40,7 +42,26 @@ pub fn value_text(value: &Value) -> String {
         Value::BitVec(vector) => binary(vector),
         Value::Float(float) => float_text(float),
         Value::Array(array) => array_text(array, &sort_text(value.sort()), value_text, value_text),
+        Value::Int(integer) if *integer < IBig::ZERO => format!("(- {})", -integer),
+        Value::Int(integer) => integer.to_string(),
+        Value::Real(real) => real_text(real),
+        Value::Unknown(_) => "?".to_owned(),
     }
+}
+
+/// The standard has no literal for an irrational number, so that is written `(between lo hi)`.
+fn real_text(real: &Real) -> String {
+    let Some(value) = real.as_ratio() else {
+        let ends = [real.enclosure().lower(), real.enclosure().upper()];
+        let [lo, hi] =
+            ends.map(|end| RBig::try_from(end.value).map_or("?".to_owned(), |it| real_text(&it.into())));
+        return format!("(between {lo} {hi})");
+    };
+    let magnitude = if *value < RBig::ZERO { real.neg() } else { real.clone() }.to_string();
+    let magnitude = magnitude
+        .split_once('/')
+        .map_or(magnitude.clone(), |(above, below)| format!("(/ {above}.0 {below}.0)"));
+    if *value < RBig::ZERO { format!("(- {magnitude})") } else { magnitude }
 }
 
 /// A symbol, in quotes if it needs them. SMT-LIB cannot spell a name that has `|` in it.

@@ -36,7 +36,7 @@ enum Piece {
     Text(Cow<'static, str>),
 }
 
-/// Writes the parts of one script, over one store of terms, for the logic [`Writer::LOGIC`].
+/// Writes the parts of one script, over one store of terms, for the logic [`Writer::logic`].
 ///
 /// A variable or function has the same symbol in every part. That is its name, unless something written
 /// earlier has taken it or a solver would refuse it: then it becomes `x!1` or `_.x`, say.
@@ -50,8 +50,14 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// The logic that has all that is written, but for arrays. In a larger one, names such as `abs` may be taken.
-    pub const LOGIC: &str = "QF_UFBVFP";
+    /// The logic that has all that is written over a store. In a larger one, names such as `abs` may be taken.
+    pub fn logic(terms: &Terms) -> &'static str {
+        match (terms.has_numbers(), terms.has_arrays()) {
+            (true, _) => "ALL",
+            (false, true) => "QF_AUFBVFP",
+            (false, false) => "QF_UFBVFP",
+        }
+    }
 
     /// A writer of terms that will be read beside the declarations of an input. It keeps names that start
     /// with `.` or `@`, which cvc5 refuses.
@@ -85,6 +91,7 @@ impl Writer {
     }
 
     fn symbol(&mut self, terms: &Terms, unknown: Unknown) -> &str {
+        self.names.has_numbers = terms.has_numbers() && !self.names.allow_solver_prefixes;
         self.symbols.entry(unknown).or_insert_with(|| {
             self.names.give(match unknown {
                 Unknown::Variable(variable) => terms.name(variable).expect("a variable"),
@@ -154,7 +161,10 @@ impl Writer {
             }
         }
         let is_long = |term| {
-            !terms.operands(term).is_empty() || (terms.value(term).is_some() && !terms.sort(term).is_narrow())
+            !terms.operands(term).is_empty()
+                || (terms.value(term).is_some()
+                    && !terms.sort(term).is_narrow()
+                    && !terms.sort(term).is_number())
         };
         let shared = cone.into_iter().filter(|&term| uses.get(&term) > Some(&1) && is_long(term));
 

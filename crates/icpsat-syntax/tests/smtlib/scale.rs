@@ -67,13 +67,20 @@ fn the_widest_vector_is_read_and_written() {
 }
 
 #[test]
+fn a_number_past_the_limit_of_size_is_not_worked_out() {
+    let squares = "(let ((n (* n n))) ".repeat(40);
+    assert!(
+        Script::default().outcomes(&format!("(get-value ((let ((n 2)) {squares} n{}))", ")".repeat(41)))[0]
+            .is_ok()
+    );
+}
+
+#[test]
 fn limits() {
-    let squares = "(let ((n (/ n (/ 1 n)))) ".repeat(40);
     for (term, message) in [
         (format!("#x{}", "0".repeat((1 << 18) + 1)), "the limit is 1048576 bits"),
         (format!("(_ bv{} 8)", "9".repeat(100_001)), "the limit is 100000 digits"),
         (format!("(distinct{})", " true".repeat(2001)), "2 to 2000 terms"),
-        (format!("(let ((n 2)) {squares} true{})", ")".repeat(40)), "up to 100000 digits"),
     ] {
         let error = Script::default().outcomes(&format!("(get-value ({term}))")).remove(0).unwrap_err();
         assert!(error.message.contains(message) && error.message.len() < 200, "{}", error.message);

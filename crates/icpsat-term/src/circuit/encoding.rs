@@ -4,12 +4,12 @@ use icpsat_num::{BitVec, Float, Rank, RoundingMode, Scale, Signedness, Sort, UBi
 
 use super::{Builder, Gates};
 
-const NO_WORD: &str = "an array has no word";
+const NO_WORD: &str = "arrays and numbers have no words";
 
 /// The word of a value.
 ///
 /// # Panics
-/// On an array.
+/// On arrays and numbers.
 pub fn constant<G: Gates>(gates: &G, value: &Value) -> Vec<G::Bit> {
     let width = value.sort().width();
     let vector = match value {
@@ -17,7 +17,7 @@ pub fn constant<G: Gates>(gates: &G, value: &Value) -> Vec<G::Bit> {
         Value::Mode(mode) => BitVec::new(width, *mode as u8),
         Value::BitVec(vector) => vector.clone(),
         Value::Float(float) => float.to_bits(),
-        Value::Array(_) => panic!("{NO_WORD}"),
+        Value::Array(_) | Value::Int(_) | Value::Real(_) | Value::Unknown(_) => panic!("{NO_WORD}"),
     };
     (0..width).map(|index| gates.constant(vector.bit(index))).collect()
 }
@@ -25,7 +25,7 @@ pub fn constant<G: Gates>(gates: &G, value: &Value) -> Vec<G::Bit> {
 /// The value of a word. Every encoding of NaN gives NaN.
 ///
 /// # Panics
-/// On arrays, and if the word has the wrong width or is past the last rounding mode.
+/// On arrays and numbers, and if the word has the wrong width or is past the last rounding mode.
 pub fn decode(sort: Sort, bits: &[bool]) -> Value {
     assert_eq!(bits.len(), sort.width() as usize, "the word does not fit {sort:?}");
     let mut number = UBig::ZERO;
@@ -36,21 +36,21 @@ pub fn decode(sort: Sort, bits: &[bool]) -> Value {
         Sort::Mode => RoundingMode::ALL[vector.to_u64() as usize].into(),
         Sort::BitVec(_) => vector.into(),
         Sort::Float(format) => Float::from_bits(format, &vector).into(),
-        Sort::Array(_) => panic!("{NO_WORD}"),
+        Sort::Array(_) | Sort::Int | Sort::Real => panic!("{NO_WORD}"),
     }
 }
 
 /// Whether a word is the [`constant`] of some value of the sort. Free words must be constrained so.
 ///
 /// # Panics
-/// On arrays.
+/// On arrays and numbers.
 pub fn is_valid<G: Gates>(gates: &mut G, sort: Sort, bits: &[G::Bit]) -> G::Bit {
     let c = Builder::new(gates);
     match sort {
         Sort::Bool | Sort::BitVec(_) => c.one,
         Sort::Mode => c.less(bits, &c.literal(RoundingMode::ALL.len() as i128, bits.len()), c.zero),
         Sort::Float(format) => c.is_canonical(format, bits),
-        Sort::Array(_) => panic!("{NO_WORD}"),
+        Sort::Array(_) | Sort::Int | Sort::Real => panic!("{NO_WORD}"),
     }
 }
 
@@ -66,5 +66,6 @@ pub fn at_most<G: Gates>(gates: &mut G, scale: Scale, bits: &[G::Bit], limit: Ra
         Scale::Bool | Scale::Mode => c.integer_less(Signedness::Unsigned, &limit, bits),
         Scale::Integer(signedness, _) => c.integer_less(signedness, &limit, bits),
         Scale::Float(_) => c.precedes(&limit, bits),
+        Scale::Whole | Scale::Real => panic!("{NO_WORD}"),
     }
 }

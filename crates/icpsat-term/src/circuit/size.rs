@@ -20,6 +20,8 @@ pub fn size_estimate(op: Op, sorts: &[Sort]) -> u64 {
     let square = precision * precision;
     let gates = match op {
         Select | Store | ConstArray(_) => return u64::MAX,
+        NumAdd | NumMul | NumPow(_) | NumLe | RealDiv | Elementary(_) | ToReal | Floor | FpToReal
+        | RealToFp(..) => return u64::MAX,
         _ if operand.array().is_some() => return u64::MAX,
         Not | BvNot | Concat | Extract { .. } | Extend(..) | ToBits | FpIsNegative => 0,
         And | Or => 1,

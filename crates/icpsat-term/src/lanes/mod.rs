@@ -3,7 +3,8 @@
 //! Terms are compiled to a flat program over registers, each a [`Row`] with one [`word`] a point. Common
 //! operators are loops that the compiler turns into vector instructions. All others, and all sorts that
 //! are not narrow, go lane by lane through [`Op::apply`](icpsat_num::Op::apply), so every term compiles
-//! and every result is the one that [`Model::value`](crate::Model::value) gives.
+//! and every result is the one that [`Model::value`](crate::Model::value) gives. The exception is a result
+//! that is [unknown](Value::Unknown), which only numbers can cause: it becomes the default value.
 //!
 //! ```
 //! use icpsat_num::{BitVec, Op, Sort};

@@ -47,7 +47,9 @@ impl Registers {
     }
 
     pub(super) fn set(&mut self, register: Register, lane: usize, value: &Value) {
-        if value.sort().is_narrow() {
+        if let Value::Unknown(sort) = value {
+            self.set(register, lane, &sort.default_value());
+        } else if value.sort().is_narrow() {
             self.row_mut(register)[lane] = word::from_value(value);
         } else {
             let row = self.wide.grow_to(register);

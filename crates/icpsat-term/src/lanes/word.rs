@@ -37,6 +37,7 @@ pub fn from_rank(scale: Scale, rank: Rank) -> u64 {
         Scale::Mode => rank.0 as u64,
         Scale::Integer(_, width) => (i128::from(rank.0) + scale.offset()) as u64 & mask(width),
         Scale::Float(format) => format.to_f64(rank).to_bits(),
+        Scale::Whole | Scale::Real => unreachable!("numbers have no words"),
     }
 }
 
@@ -48,6 +49,7 @@ pub fn to_rank(scale: Scale, word: u64) -> Rank {
         Scale::Mode => Rank(word as i64),
         Scale::Integer(..) => scale.wrap(word.into()),
         Scale::Float(format) => format.nearest_rank(f64::from_bits(word)),
+        Scale::Whole | Scale::Real => unreachable!("numbers have no words"),
     }
 }
 

@@ -145,7 +145,7 @@ impl Rewriter<'_> {
 
     /// `-x`, if it needs no new operator.
     fn free_negation(&mut self, x: Term) -> Option<Term> {
-        self.fold(Op::FpNeg, &[x]).or(self.under(Op::FpNeg, x))
+        self.terms.fold(Op::FpNeg, &[x]).or(self.under(Op::FpNeg, x))
     }
 
     fn trivial_comparison(&mut self, op: Op, x: Term, y: Term) -> Option<Term> {

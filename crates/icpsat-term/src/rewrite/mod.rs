@@ -1,6 +1,6 @@
 //! Rewriting: local rules that keep a term's value in every model.
 //!
-//! A rewritten term has no `Or`, no operator over constants alone, and in a commutative operator the
+//! A rewritten term has no `Or`, no operator over constants alone whose value is plain, and in a commutative operator the
 //! constant last. Each rule is a function that gives `None` where it does not apply.
 
 mod arithmetic;
@@ -11,6 +11,7 @@ mod fields;
 mod flags;
 mod float;
 mod narrowing;
+mod numbers;
 mod vector;
 
 pub(crate) use arithmetic::odd_inverse;
@@ -29,6 +30,21 @@ impl Terms {
         Rewriter { terms: self, nesting: 0 }.make(op, operands)
     }
 
+    /// The constant that an operator gives on constants, if that is plain.
+    fn fold(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
+        let values: Option<SmallVec<[&Value; 4]>> = operands.iter().map(|&term| self.value(term)).collect();
+        let value = op.apply(&values?);
+        value.is_plain().then(|| self.constant(value))
+    }
+
+    /// An application as it is given, unless it is a constant or an `ite` with a constant condition.
+    pub fn fold_or_apply(&mut self, op: Op, operands: &[Term]) -> Term {
+        match (op, operands) {
+            (Op::Ite, &[Term::TRUE, taken, _] | &[Term::FALSE, _, taken]) => taken,
+            _ => self.fold(op, operands).unwrap_or_else(|| self.apply(op, operands)),
+        }
+    }
+
     /// `root` rewritten throughout, with the keys of `images` replaced by their values.
     ///
     /// The images of all subterms are added to the map, so further calls share the work.
@@ -44,7 +60,7 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn make(&mut self, op: Op, operands: &[Term]) -> Term {
-        if let Some(constant) = self.fold(op, operands) {
+        if let Some(constant) = self.terms.fold(op, operands) {
             return constant;
         }
         let mut operands = SmallVec::<[Term; 4]>::from_slice(operands);
@@ -59,6 +75,7 @@ impl Rewriter<'_> {
 
     fn try_rules(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
         self.boolean(op, operands)
+            .or_else(|| self.numbers(op, operands))
             .or_else(|| self.float(op, operands))
             .or_else(|| self.exact_conversion(op, operands))
             .or_else(|| self.vector(op, operands))
@@ -70,13 +87,6 @@ impl Rewriter<'_> {
             .or_else(|| self.lift_choice_of_constants(op, operands))
     }
 
-    fn fold(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
-        let values: Option<SmallVec<[&Value; 4]>> =
-            operands.iter().map(|&term| self.terms.value(term)).collect();
-        let value = op.apply(&values?);
-        Some(self.terms.constant(value))
-    }
-
     /// `f(ite(c, k1, k2), k3)` is `ite(c, f(k1, k3), f(k2, k3))`, in which both branches fold.
     fn lift_choice_of_constants(&mut self, op: Op, operands: &[Term]) -> Option<Term> {
         let mut open = (0..operands.len()).filter(|&position| !self.is_constant(operands[position]));
@@ -85,7 +95,7 @@ impl Rewriter<'_> {
         let mut operands = SmallVec::<[Term; 4]>::from_slice(operands);
         let mut branch = |choice| {
             operands[position] = choice;
-            self.fold(op, &operands)
+            self.terms.fold(op, &operands)
         };
         let (then, otherwise) = (branch(then)?, branch(otherwise)?);
         Some(self.make(Op::Ite, &[condition, then, otherwise]))

@@ -50,7 +50,7 @@ impl Rewriter<'_> {
     fn unpromoted(&mut self, width: u32, word: Term) -> Option<Term> {
         match self.split(word) {
             Some((Op::Extend(..), [inner])) => (self.width(inner) == width).then_some(inner),
-            _ => self.fold(Op::Extract { high: width - 1, low: 0 }, &[word]),
+            _ => self.terms.fold(Op::Extract { high: width - 1, low: 0 }, &[word]),
         }
     }
 }

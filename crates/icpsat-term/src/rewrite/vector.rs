@@ -54,7 +54,7 @@ impl Rewriter<'_> {
     /// `(a + k1) + k2` is `a + (k1 + k2)`, and so for every associative operator.
     fn gather_constants(&mut self, op: Op, a: Term, b: Term) -> Option<Term> {
         let [inner, first] = self.matches(op, a)?;
-        let both = self.fold(op, &[first, b])?;
+        let both = self.terms.fold(op, &[first, b])?;
         Some(self.make(op, &[inner, both]))
     }
 

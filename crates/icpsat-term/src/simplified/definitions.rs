@@ -2,7 +2,10 @@
 
 use icpsat_num::Op;
 
-use crate::{Term, TermMap, TermSet, Terms};
+use crate::{Linear, Term, TermMap, TermSet, Terms};
+
+/// The most leaves of an equation of numbers that it is solved for, the youngest first.
+const MAX_SOLVED: usize = 24;
 
 /// Proposed definitions: at most one for each variable, but perhaps with cycles.
 #[derive(Default)]
@@ -67,6 +70,14 @@ impl Candidates {
 /// The readings of a formula as `left = right`.
 pub(super) fn equations(terms: &mut Terms, formula: Term) -> Vec<(Term, Term)> {
     match terms.application(formula) {
+        Some((Op::Eq, &[a, b])) if terms.sort(a).is_number() => {
+            let sum = Linear::difference(terms, a, b);
+            let solve = |position: usize| {
+                let variable = Some(sum.summands[position].0).filter(|&leaf| terms.is_variable(leaf))?;
+                Some((variable, sum.solved_for(terms, position)?))
+            };
+            (0..sum.summands.len()).rev().take(MAX_SOLVED).filter_map(solve).collect()
+        }
         Some((Op::Eq, &[a, b])) => vec![(b, a), (a, b)],
         Some((Op::Not, &[inner])) => match terms.application(inner) {
             Some((Op::Eq, &[a, b])) if terms.sort(a) == terms.sort(formula) => {

@@ -1,6 +1,6 @@
 //! Traces as value change dumps, for waveform viewers. A step takes one unit of time.
 //!
-//! A float that a double can hold is a real, and any other value is its bits.
+//! A float that a double can hold is a real, as is a number, and any other value is its bits.
 
 use icpsat_num::{Sort, Value};
 use icpsat_term::circuit::{self, Network, Wire};
@@ -28,7 +28,7 @@ pub(super) fn write(terms: &Terms, system: &System, trace: &Trace) -> String {
 }
 
 fn is_real(sort: Sort) -> bool {
-    sort.format().is_some() && sort.is_narrow()
+    sort.format().is_some() && sort.is_narrow() || sort.is_number()
 }
 
 /// What stands before a variable's code.
@@ -36,6 +36,8 @@ fn change(network: &Network, value: &Value) -> String {
     match value {
         Value::Bool(truth) => u8::from(*truth).to_string(),
         Value::Float(float) if is_real(value.sort()) => format!("r{:?} ", float.to_f64()),
+        Value::Int(integer) => format!("r{integer} "),
+        Value::Real(real) => format!("r{:?} ", real.enclosure().middle()),
         _ => {
             let bits = circuit::constant(network, value).into_iter().rev();
             format!("b{} ", String::from_iter(bits.map(|bit| if bit == Wire::TRUE { '1' } else { '0' })))

@@ -30,6 +30,8 @@ pub(crate) fn read_value(text: &str, sort: Sort, signedness: Signedness) -> Opti
             (vector.integer(signedness) == integer).then(|| vector.into())
         }),
         Sort::Float(format) => float(text, format).map(Value::Float),
+        Sort::Int => text.parse().ok().map(Value::Int),
+        Sort::Real => ratio(text).map(Value::from),
         Sort::Mode | Sort::Array(_) => None,
     };
     number.or_else(|| literal(text)).filter(|value| value.sort() == sort)
@@ -43,6 +45,14 @@ fn float(text: &str, format: Format) -> Option<Float> {
         _ => Float::from_ratio(format, RoundingMode::NearestEven, &decimal(unsigned)?),
     };
     Some(if negative { magnitude.neg() } else { magnitude })
+}
+
+/// A decimal or a quotient of two, with a sign.
+fn ratio(text: &str) -> Option<RBig> {
+    let (above, below) =
+        text.trim_start_matches('-').split_once('/').unwrap_or((text.trim_start_matches('-'), "1"));
+    let magnitude = decimal(above)? / decimal(below).filter(|it| !it.is_zero())?;
+    (!text.starts_with("--")).then(|| if text.starts_with('-') { -magnitude } else { magnitude })
 }
 
 fn decimal(text: &str) -> Option<RBig> {

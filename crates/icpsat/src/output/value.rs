@@ -27,7 +27,9 @@ pub(super) fn text(value: &Value, signedness: Signedness, hexadecimal: bool) -> 
         Value::Float(float) if hexadecimal && !float.is_nan() && !float.is_infinite() => fields(float),
         Value::Float(float) => float.to_string(),
         Value::BitVec(vector) => vector.integer(signedness).to_string(),
-        Value::Bool(_) | Value::Mode(_) | Value::Array(_) => value_text(value),
+        Value::Int(integer) => integer.to_string(),
+        Value::Real(real) => real.to_string(),
+        Value::Bool(_) | Value::Mode(_) | Value::Array(_) | Value::Unknown(_) => value_text(value),
     }
 }
 

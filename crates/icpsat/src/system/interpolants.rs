@@ -94,7 +94,7 @@ impl Writer {
         }
         let mut writer = smtlib::Writer::default();
         let declarations = writer.declarations(terms, &Vec::from_iter(variables.iter().map(|pair| pair.0)));
-        Ok((Self::SmtLib(writer), format!("(set-logic {})\n{declarations}", smtlib::Writer::LOGIC)))
+        Ok((Self::SmtLib(writer), format!("(set-logic {})\n{declarations}", smtlib::Writer::logic(terms))))
     }
 
     fn definition(

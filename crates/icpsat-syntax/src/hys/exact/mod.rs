@@ -179,7 +179,7 @@ impl Exact {
     }
 }
 
-fn both(terms: &mut Terms, a: Term, b: Term) -> Term {
+pub(super) fn both(terms: &mut Terms, a: Term, b: Term) -> Term {
     match (a, b) {
         (Term::TRUE, only) | (only, Term::TRUE) => only,
         _ if a == b => a,

@@ -1,6 +1,9 @@
 //! Calls of functions. Their names are not reserved: a name is a function where brackets follow it.
 
+use icpsat_num::Elementary;
+
 use super::expression::{Meaning, Operand};
+use super::untyped::Shape;
 use super::{Reader, Result};
 use crate::hys::ast::{Arithmetic, Place};
 use crate::hys::operation::{self, Operation};
@@ -12,8 +15,8 @@ enum Function {
     Pow,
     /// `abs`, `min` or `max`, in the type of the arguments.
     Arithmetic(Arithmetic),
-    /// A root or a transcendental function.
-    Real,
+    Root,
+    Transcendental(Elementary),
     Constant(Type),
     Cast(Type),
     Operation(Operation, Type),
@@ -31,8 +34,8 @@ impl Function {
                 "abs" => Self::Arithmetic(Arithmetic::Abs),
                 "min" => Self::Arithmetic(Arithmetic::Min),
                 "max" => Self::Arithmetic(Arithmetic::Max),
-                "nrt" | "sin" | "cos" | "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" => Self::Real,
-                _ => return None,
+                "nrt" => Self::Root,
+                _ => Self::Transcendental(Elementary::named(name)?),
             },
         })
     }
@@ -54,7 +57,18 @@ impl Reader<'_, '_> {
             }
         };
         match function {
-            Function::Real => Err(name_place.error(format!("the real function `{name}` is not supported"))),
+            Function::Root => {
+                expect(2)?;
+                match self.exponent(&arguments[1])? {
+                    0 => Err(arguments[1].place.error("expected a degree of at least 1")),
+                    1 => self.classic_pending(&arguments[0]).map(Meaning::Untyped),
+                    degree => self.real_function(Elementary::Root(degree), place, &arguments[0]),
+                }
+            }
+            Function::Transcendental(function) => {
+                expect(1)?;
+                self.real_function(function, place, &arguments[0])
+            }
             Function::Ite => {
                 expect(3)?;
                 self.ite(place, &arguments[0], &arguments[1..])
@@ -81,6 +95,11 @@ impl Reader<'_, '_> {
                 self.operate(what, of, place, arguments)
             }
         }
+    }
+
+    fn real_function(&mut self, function: Elementary, place: Place, argument: &Operand) -> Result<Meaning> {
+        let argument = self.classic_pending(argument)?;
+        Ok(Meaning::Untyped(self.untyped.push(Shape::Function(function, argument), place)))
     }
 
     fn constant(&mut self, of: Type, argument: &Operand) -> Result<Meaning> {

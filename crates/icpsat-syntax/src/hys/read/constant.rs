@@ -26,7 +26,10 @@ impl Constants {
             let value = match terms.application(term) {
                 Some((op, operands)) => {
                     let values = operands.iter().map(|operand| terms.value(self.folded[operand]?));
-                    values.collect::<Option<Vec<&Value>>>().map(|values| op.apply(&values))
+                    values
+                        .collect::<Option<Vec<&Value>>>()
+                        .map(|values| op.apply(&values))
+                        .filter(Value::is_plain)
                 }
                 None => terms.value(term).cloned(),
             };
@@ -47,6 +50,12 @@ impl Reader<'_, '_> {
                 Value::BitVec(vector) => Some(vector.integer(of.signedness())),
                 _ => None,
             }),
+            Meaning::Untyped(root) if self.untyped.is_classic(root) => {
+                let number = self.untyped.classic(self.terms, &mut self.primed, root)?;
+                let value =
+                    self.terms.ratio(number.term).filter(|it| it.is_int() && number.defined == Term::TRUE);
+                value.map(|it| it.floor())
+            }
             Meaning::Untyped(root) => {
                 let exact = self.untyped.exact(self.terms, &mut self.primed, root)?;
                 exact.integer(|term| value_of(self.terms, term))

@@ -3,15 +3,16 @@
 //! A range is stated as one formula for each end. Where NaN is allowed, each is a negated comparison
 //! (`not x < lo`), which NaN satisfies, so that a range is a conjunction in either case.
 
-use icpsat_num::{Op, Rank, Scale, Value};
+use icpsat_num::{Op, RBig, Rank, Scale, Sort, Value};
 use icpsat_term::{Model, StateVariable, Term, Terms};
 
 use super::{Binding, Reader, Result};
 use crate::hys::ast::{Bound, Comparison, Declaration, Place};
+use crate::hys::classic::Classic;
 use crate::hys::operation::compare;
 use crate::hys::types::Type;
 
-/// A range whose ends are constants other than NaN.
+/// A range whose ends have no variable, and are not NaN.
 #[derive(Clone, Copy)]
 struct Range {
     of: Type,
@@ -36,13 +37,20 @@ impl Range {
                 (true, false) => Comparison::Greater,
                 (true, true) => Comparison::GreaterEqual,
             };
-            let term = compare(terms, comparison, self.of, below, above);
+            let term = match self.of {
+                Type::Int | Type::Real => {
+                    Classic::total(below).compare(terms, comparison, Classic::total(above))
+                }
+                of => compare(terms, comparison, of, below, above),
+            };
             if allows_nan { terms.not(term) } else { term }
         })
     }
 
     fn is_empty(self, terms: &mut Terms) -> bool {
-        let scale = Scale::of(self.of.sort(), self.of.signedness()).expect("every type is narrow");
+        let Some(scale) = Scale::of(self.of.sort(), self.of.signedness()) else {
+            return self.has_no_number(terms);
+        };
         let low = scale.rank(terms.value(self.low.constant).expect("an end is a constant"));
         // The least member is the lower end or the value after it, or, from an open `-0`, the one after that.
         !(0..=2).any(|step| {
@@ -50,6 +58,22 @@ impl Range {
             let candidate = terms.constant(candidate);
             let within = self.contains(terms, candidate, false);
             Model::default().satisfies(terms, &within)
+        })
+    }
+
+    /// A range of reals that is not empty has its middle, and one of integers the first at or above its lower end.
+    fn has_no_number(self, terms: &mut Terms) -> bool {
+        let ends = [self.low, self.high].map(|end| terms.to_real(end.constant));
+        let members = if self.of == Type::Real {
+            let sum = terms.apply(Op::NumAdd, &ends);
+            vec![terms.times(sum, RBig::from_parts(1.into(), 2u8.into()), Sort::Real)]
+        } else {
+            let (floor, one) = (terms.apply(Op::Floor, &ends[..1]), terms.number(Sort::Int, RBig::ONE));
+            vec![floor, terms.apply(Op::NumAdd, &[floor, one])]
+        };
+        members.into_iter().all(|member| {
+            let within = self.contains(terms, member, false);
+            Model::default().truth(terms, &within) == Some(false)
         })
     }
 }
@@ -104,6 +128,13 @@ impl<'s> Reader<'s, '_> {
 
     fn end(&mut self, of: Type, bound: Bound) -> Result<End> {
         let operand = self.evaluate(bound.value)?;
+        if of.sort().is_number() {
+            let Classic { term, defined } = self.classic(&operand)?;
+            let is_constant = self.terms.variables(&[term, defined]).is_empty();
+            return (is_constant && Model::default().satisfies(self.terms, &[defined]))
+                .then_some(End { constant: term, is_open: bound.is_open })
+                .ok_or_else(|| operand.place.error("expected a defined constant as the end of a range"));
+        }
         let term = self.coerce(&operand, of)?;
         let Some(constant) = self.constants.fold(self.terms, term) else {
             return Err(operand.place.error("expected a constant as the end of a range"));
@@ -126,16 +157,10 @@ fn declared_type(declaration: &Declaration) -> Result<Type> {
     let of = match (name.text, Type::prefix_of(name.text)) {
         (_, Some((of, ""))) => of,
         ("boole", _) => Type::Boole,
-        ("int", _) => {
-            return Err(name.place.error("classic `int` is not supported: use `cl_sintN` or `cl_uintN`"));
-        }
-        ("float", _) => {
-            return Err(name
-                .place
-                .error("classic `float`, a real, is not supported: use `cl_float` or `cl_double`"));
-        }
+        ("int", _) => Type::Int,
+        ("float", _) => Type::Real,
         (other, _) => {
-            let types = "`boole`, `cl_float`, `cl_double`, or `cl_sintN` or `cl_uintN` with N from 1 to 64";
+            let types = "`boole`, `int`, `float`, `cl_float`, `cl_double`, or `cl_sintN` or `cl_uintN` with N from 1 to 64";
             return Err(name.place.error(format!("expected a type ({types}), but found `{other}`")));
         }
     };

@@ -11,6 +11,7 @@ use super::untyped::{Pending, Shape, mismatch};
 use super::{Binding, Reader, Result};
 use crate::Diagnostic;
 use crate::hys::ast::{Arithmetic, Binary, Comparison, Connective, Kind, Node, Place};
+use crate::hys::classic::Classic;
 use crate::hys::exact::Exact;
 use crate::hys::number::Literal;
 use crate::hys::operation::{self, Operation};
@@ -106,6 +107,9 @@ impl<'s> Reader<'s, '_> {
     /// The value of a name, and whether it refers to the next step.
     fn name(&mut self, name: &str, place: Place) -> Result<(Meaning, bool)> {
         match self.names.get(name) {
+            Some(&Binding::Variable { term, of: Type::Int | Type::Real, .. }) => {
+                Ok((Meaning::Untyped(self.untyped.push(Shape::Variable(term), place)), false))
+            }
             Some(&Binding::Variable { term, of, .. }) => Ok((Meaning::Typed(term, of), false)),
             Some(&Binding::Definition { meaning, has_primes, .. }) => Ok((meaning, has_primes)),
             None => {
@@ -172,6 +176,21 @@ impl<'s> Reader<'s, '_> {
         self.untyped.exact(self.terms, &mut self.primed, pending)
     }
 
+    /// An operand that must not have a `cl_` type, as an integer or a real.
+    pub(super) fn classic(&mut self, operand: &Operand) -> Result<Classic> {
+        let pending = self.classic_pending(operand)?;
+        self.untyped.classic(self.terms, &mut self.primed, pending)
+    }
+
+    pub(super) fn classic_pending(&mut self, operand: &Operand) -> Result<Pending> {
+        match operand.cl_type() {
+            Some(of) => Err(operand
+                .place
+                .error(format!("expected a classic number, but this is a {of}, and the two do not mix"))),
+            None => Ok(self.pending(operand)),
+        }
+    }
+
     /// An operation of the `cl_` type `of`.
     pub(super) fn operate(
         &mut self,
@@ -222,6 +241,13 @@ impl<'s> Reader<'s, '_> {
             Some(of) => {
                 let (a, b) = (self.coerce(&operands[0], of)?, self.coerce(&operands[1], of)?);
                 Ok(operation::compare(self.terms, comparison, of, a, b))
+            }
+            None if operands
+                .iter()
+                .any(|it| matches!(it.meaning, Meaning::Untyped(it) if self.untyped.is_classic(it))) =>
+            {
+                let (a, b) = (self.classic(&operands[0])?, self.classic(&operands[1])?);
+                Ok(a.compare(self.terms, comparison, b))
             }
             None => {
                 let (a, b) = (self.exact(&operands[0])?, self.exact(&operands[1])?);

@@ -1,16 +1,17 @@
 //! Expressions that take their type from their use.
 //!
-//! Arithmetic on literals and formulas is kept as a graph until it meets a use, which reads it in a
-//! `cl_` type, as a formula, or exactly. Each node is read at most once in each way, so shared
-//! definitions stay shared.
+//! Arithmetic on literals, formulas and classic variables is kept as a graph until it meets a use, which reads
+//! it in a `cl_` type, as a formula, exactly, or as a classic number. Each node is read at most once in each
+//! way, so shared definitions stay shared.
 
 use hashbrown::{HashMap, HashSet};
-use icpsat_num::Op;
+use icpsat_num::{Elementary, Op};
 use icpsat_term::{IdVec, Term, TermMap, Terms, id};
 
 use super::Result;
 use crate::Diagnostic;
 use crate::hys::ast::{Arithmetic, Place};
+use crate::hys::classic::Classic;
 use crate::hys::exact::{Exact, Refusal};
 use crate::hys::number::Literal;
 use crate::hys::operation::Operation;
@@ -25,6 +26,9 @@ id!(
 pub(super) enum Shape<'s> {
     Literal(Literal<'s>),
     Formula(Term),
+    /// An `int` or a `float`.
+    Variable(Term),
+    Function(Elementary, Pending),
     /// An operation with a single operand has it twice.
     Arithmetic(Arithmetic, [Pending; 2]),
     Ite(Term, [Pending; 2]),
@@ -34,9 +38,9 @@ pub(super) enum Shape<'s> {
 impl Shape<'_> {
     fn operands(&self) -> &[Pending] {
         match self {
-            Self::Literal(_) | Self::Formula(_) => &[],
+            Self::Literal(_) | Self::Formula(_) | Self::Variable(_) => &[],
             Self::Arithmetic(_, operands) | Self::Ite(_, operands) => operands,
-            Self::Primed(operand) => std::slice::from_ref(operand),
+            Self::Primed(operand) | Self::Function(_, operand) => std::slice::from_ref(operand),
         }
     }
 }
@@ -45,6 +49,8 @@ struct Node<'s> {
     shape: Shape<'s>,
     place: Place,
     passes_as_formula: bool,
+    /// Whether it has a classic variable or a function of reals.
+    is_classic: bool,
 }
 
 #[derive(Default)]
@@ -52,6 +58,7 @@ pub(super) struct Untyped<'s> {
     nodes: IdVec<Pending, Node<'s>>,
     typed: HashMap<(Pending, Type), Term>,
     exact: HashMap<Pending, Exact>,
+    classic: HashMap<Pending, Classic>,
     /// Models repeat a few literals very often, and rounding one is slow.
     literals: HashMap<(Literal<'s>, Type), Term>,
 }
@@ -60,10 +67,17 @@ impl<'s> Untyped<'s> {
     pub(super) fn push(&mut self, shape: Shape<'s>, place: Place) -> Pending {
         let passes_as_formula = match shape {
             Shape::Literal(literal) => literal.truth().is_some(),
-            Shape::Arithmetic(..) => false,
+            Shape::Arithmetic(..) | Shape::Variable(_) | Shape::Function(..) => false,
             _ => shape.operands().iter().all(|&operand| self.passes_as_formula(operand)),
         };
-        self.nodes.push(Node { shape, place, passes_as_formula })
+        let is_classic = matches!(shape, Shape::Variable(_) | Shape::Function(..))
+            || shape.operands().iter().any(|&operand| self.is_classic(operand));
+        self.nodes.push(Node { shape, place, passes_as_formula, is_classic })
+    }
+
+    /// Whether it can only be read as a classic number.
+    pub(super) fn is_classic(&self, pending: Pending) -> bool {
+        self.nodes[pending].is_classic
     }
 
     /// Whether it only chooses among formulas and the literals `0` and `1`.
@@ -89,6 +103,11 @@ impl<'s> Untyped<'s> {
                 Shape::Literal(literal) => self.literal(terms, literal, place, wanted)?,
                 Shape::Formula(formula) if wanted == Type::Boole => formula,
                 Shape::Formula(_) => return Err(mismatch(place, wanted, Type::Boole)),
+                Shape::Variable(_) | Shape::Function(..) => {
+                    return Err(place.error(format!(
+                        "expected a {wanted}, but this is a classic number, and the two do not mix"
+                    )));
+                }
                 Shape::Arithmetic(arithmetic, operands) => {
                     let operation = Operation::Arithmetic(arithmetic);
                     let operands = &operands.map(typed)[..operation.arity()];
@@ -102,7 +121,7 @@ impl<'s> Untyped<'s> {
         Ok(self.typed[&(root, wanted)])
     }
 
-    /// The expression as a mathematical number.
+    /// An expression that is not classic as a mathematical number, which needs only vectors.
     pub(super) fn exact(
         &mut self,
         terms: &mut Terms,
@@ -117,11 +136,42 @@ impl<'s> Untyped<'s> {
                 Shape::Formula(formula) => Ok(Exact::count(terms, formula)),
                 Shape::Arithmetic(what, [a, b]) => Exact::calculate(terms, what, &known[&a], &known[&b]),
                 Shape::Ite(condition, [a, b]) => Exact::select(terms, condition, &known[&a], &known[&b]),
+                Shape::Variable(_) | Shape::Function(..) => unreachable!("the expression is not classic"),
                 Shape::Primed(operand) => Ok(known[&operand].map(|term| terms.substitute(term, primed))),
             };
             self.exact.insert(pending, number.map_err(|refusal| place.error(refusal.message()))?);
         }
         Ok(self.exact[&root].clone())
+    }
+
+    /// The expression as an integer or a real.
+    pub(super) fn classic(
+        &mut self,
+        terms: &mut Terms,
+        primed: &mut TermMap<Term>,
+        root: Pending,
+    ) -> Result<Classic> {
+        for pending in self.cone_until(root, |pending| self.classic.contains_key(&pending)) {
+            let Node { shape, place, .. } = self.nodes[pending];
+            let known = &self.classic;
+            let number = match shape {
+                Shape::Literal(literal) => {
+                    literal.exact().ok_or(Refusal::TooLarge).map(|it| Classic::constant(terms, it))
+                }
+                Shape::Formula(formula) => Ok(Classic::count(terms, formula)),
+                Shape::Variable(variable) => Ok(Classic::total(variable)),
+                Shape::Function(function, a) => Ok(known[&a].apply(terms, function)),
+                Shape::Arithmetic(what, [a, b]) => Classic::calculate(terms, what, known[&a], known[&b]),
+                Shape::Ite(condition, [a, b]) => Ok(Classic::select(terms, condition, known[&a], known[&b])),
+                Shape::Primed(a) => {
+                    let [term, defined] =
+                        [known[&a].term, known[&a].defined].map(|it| terms.substitute(it, primed));
+                    Ok(Classic { term, defined })
+                }
+            };
+            self.classic.insert(pending, number.map_err(|refusal| place.error(refusal.message()))?);
+        }
+        Ok(self.classic[&root])
     }
 
     fn literal(

@@ -95,7 +95,7 @@ impl Operand<'_> {
 
     /// The operand where nothing else gives it a type.
     pub(super) fn typed(&self, of: Type) -> Phrase {
-        if self.is_constant() && of != Type::Boole {
+        if self.is_constant() && of != Type::Boole && !of.sort().is_number() {
             Phrase::call(of, "constant", &[self])
         } else {
             self.beside(of)
@@ -119,6 +119,11 @@ impl Operand<'_> {
                 (true, false) => format!("{of}_posinf"),
                 (false, _) => float.to_string(),
             },
+            Self::Constant(Value::Int(integer), _) => integer.to_string(),
+            Self::Constant(Value::Real(real), _) => {
+                let text = real.to_string();
+                if text.contains('/') { format!("({text})") } else { text }
+            }
             Self::Constant(truth, _) => truth.is_true().to_string(),
         };
         Phrase::new(literal, of, if of == Type::Boole { Level::Primary } else { Level::Signed })

@@ -5,7 +5,7 @@
 
 use icpsat_num::RoundingMode::{self, NearestEven};
 
-use icpsat_num::{BitVec, Op, Signedness};
+use icpsat_num::{BitVec, Elementary, Enclosure, Op, Signedness};
 
 use super::Inexpressible;
 use super::phrase::{Level, Operand, Phrase};
@@ -45,9 +45,21 @@ pub(super) fn application(op: Op, result: Type, operands: &[&Operand]) -> Result
         FpLe => relation(of, ["<=", ">="], None, operands),
         FpLt => relation(of, ["<", ">"], None, operands),
 
-        BvAdd | FpAdd(NearestEven) => infix(of, "+", Level::Sum),
+        NumLe => relation(of, ["<=", ">="], Some([">", "<"]), operands),
+        ToReal => Phrase { of: result, ..operands[0].typed(of) },
+        NumPow(exponent) => Phrase::primary(format!("pow({}, {exponent})", operands[0].typed(of).text), of),
+        RealDiv => {
+            let quotient = infix(of, "/", Level::Product).text;
+            Phrase::primary(format!("ite({} = 0, 0, {quotient})", operands[1].typed(of).text), of)
+        }
+        Elementary(function) => Phrase::primary(total_function(function, &operands[0].typed(of).text), of),
+        Floor | FpToReal | RealToFp(..) => {
+            return Err(Inexpressible("the rounding of a real, or a float as a real".to_owned()));
+        }
+
+        NumAdd | BvAdd | FpAdd(NearestEven) => infix(of, "+", Level::Sum),
         BvSub | FpSub(NearestEven) => infix(of, "-", Level::Sum),
-        BvMul | FpMul(NearestEven) => infix(of, "*", Level::Product),
+        NumMul | BvMul | FpMul(NearestEven) => infix(of, "*", Level::Product),
         FpDiv(NearestEven) => infix(of, "/", Level::Product),
         BvDiv(signedness) => infix(read_as(of, signedness), "/", Level::Product),
         BvRem(signedness) => infix(read_as(of, signedness), "%", Level::Product),
@@ -114,6 +126,15 @@ fn relation(of: Type, operator: [&str; 2], negation: Option<[&str; 2]>, operands
     let sides = [operands[mirrored], operands[1 - mirrored]];
     let text = |operator: [&str; 2]| Phrase::infix(of, operator[mirrored], Level::Relation, &sides).text;
     Phrase { text: text(operator), of: Type::Boole, level: Level::Relation, negation: negation.map(text) }
+}
+
+/// A function, which in HYS is undefined where the operator is zero.
+fn total_function(function: Elementary, argument: &str) -> String {
+    let call = match function.name() {
+        Ok(name) => format!("{name}({argument})"),
+        Err(degree) => format!("nrt({argument}, {degree})"),
+    };
+    if function.domain() == Enclosure::ALL { call } else { format!("ite({argument} > 0, {call}, 0)") }
 }
 
 fn shift(name: &str, of: Type, x: &Operand, distance: u32) -> Phrase {
