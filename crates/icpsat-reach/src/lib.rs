@@ -4,10 +4,13 @@
 //! every trace on the system as it was given before it reports it.
 
 mod cone;
+mod cutter;
 mod engines;
 mod exact_replay;
+mod invariants;
 mod machine;
 mod minimize;
+mod proofs;
 mod queue;
 mod ranges;
 mod replay;

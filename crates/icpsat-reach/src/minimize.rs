@@ -2,7 +2,7 @@
 //!
 //! A conjunct's support is a set of conjuncts from which it follows in the step of the induction, found as an
 //! unsat core. Any set that excludes the target and has the supports of its members is an invariant, since
-//! dropping a conjunct cannot harm the first states. Where the solver gives up, the support is everything.
+//! dropping a conjunct cannot harm the first states.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,24 +30,35 @@ enum Duty {
     Keep(usize),
 }
 
-/// Some of the conjuncts of an invariant by `k`-induction against the cone's root, which form one too.
+/// Why some conjuncts were not shown to hold an invariant.
+#[derive(Clone, Copy)]
+pub(crate) enum Shortfall {
+    Refuted,
+    Undecided,
+}
+
+/// Some of the conjuncts, which hold in every reachable state, that form an invariant by `k`-induction
+/// against the cone's first root.
 pub(crate) fn minimize(
     cone: &mut Cone,
     conjuncts: &[Term],
     k: usize,
     settings: &Settings,
     budget: &mut Budget,
-) -> Vec<Term> {
+) -> Result<Vec<Term>, Shortfall> {
     let mut images = TermMap::new();
     let rewritten = Vec::from_iter(conjuncts.iter().map(|&it| cone.terms.simplify(it, &mut images)));
     let conjuncts = cone.terms.conjuncts(&rewritten);
     let needed = budget.overdraw(TICKS, |budget| {
         let mut search = Search::new(cone, &conjuncts, k, settings, budget);
-        search.gather();
+        search.gather()?;
         search.prune();
-        search.needed()
-    });
-    with_inner_negations(&mut cone.terms, &Vec::from_iter(needed.into_iter().map(|index| conjuncts[index])))
+        Ok(search.needed())
+    })?;
+    Ok(with_inner_negations(
+        &mut cone.terms,
+        &Vec::from_iter(needed.into_iter().map(|index| conjuncts[index])),
+    ))
 }
 
 /// The formulas with no `not` around `and`, `or` or `not`. Rewriting leaves many, which are hard to read.
@@ -114,18 +125,16 @@ impl<'a> Search<'a> {
     }
 
     /// Finds supports, starting at the target, until every conjunct in one has its own.
-    fn gather(&mut self) {
+    fn gather(&mut self) -> Result<(), Shortfall> {
         let all = Selection::from_iter(0..self.conjuncts.len());
         let (mut needed, mut duties) = (Selection::new(), vec![Duty::ExcludeTarget]);
         while let Some(duty) = duties.pop() {
             let support = self.support(duty, &needed, TICKS_PER_ATTEMPT);
-            let Some(support) = support.or_else(|| self.support(duty, &all, TICKS_PER_QUERY)) else {
-                self.supports = [(Duty::ExcludeTarget, all)].into();
-                return;
-            };
+            let support = support.or_else(|_| self.support(duty, &all, TICKS_PER_QUERY))?;
             duties.extend(support.iter().filter(|&&index| needed.insert(index)).map(|&it| Duty::Keep(it)));
             self.supports.insert(duty, support);
         }
+        Ok(())
     }
 
     /// Tries to do without each conjunct in turn, since cores need not be minimal.
@@ -144,7 +153,7 @@ impl<'a> Search<'a> {
                     || self
                         .support(duty, &needed, TICKS_PER_ATTEMPT)
                         .map(|support| self.supports.insert(duty, support))
-                        .is_some()
+                        .is_ok()
             });
             if is_spare {
                 needed = self.needed();
@@ -158,14 +167,14 @@ impl<'a> Search<'a> {
     fn needed(&self) -> Selection {
         let (mut needed, mut duties) = (Selection::new(), vec![Duty::ExcludeTarget]);
         while let Some(duty) = duties.pop() {
-            let Some(support) = self.supports.get(&duty) else { return (0..self.conjuncts.len()).collect() };
+            let support = &self.supports[&duty];
             duties.extend(support.iter().filter(|&&index| needed.insert(index)).map(|&it| Duty::Keep(it)));
         }
         needed
     }
 
     /// Those of the allowed conjuncts that suffice for a duty, if the solver shows that they do.
-    fn support(&mut self, duty: Duty, allowed: &Selection, ticks: u64) -> Option<Selection> {
+    fn support(&mut self, duty: Duty, allowed: &Selection, ticks: u64) -> Result<Selection, Shortfall> {
         let Self { terms, conjuncts, before, after, .. } = self;
         let (solver, negation, premises): (_, _, Vec<(usize, Term)>) = match duty {
             Duty::ExcludeTarget => {
@@ -180,10 +189,14 @@ impl<'a> Search<'a> {
         };
         let assumptions = Vec::from_iter([negation].into_iter().chain(premises.iter().map(|pair| pair.1)));
         let answer = self.budget.slice(ticks, |budget| solver.check(terms, &assumptions, budget));
-        matches!(answer, Answer::Unsat).then(|| {
-            let mut core = TermSet::from_iter(solver.core().iter().copied());
-            core.remove(&negation);
-            premises.iter().filter(|(_, premise)| core.remove(premise)).map(|pair| pair.0).collect()
-        })
+        match answer {
+            Answer::Unsat => {
+                let mut core = TermSet::from_iter(solver.core().iter().copied());
+                core.remove(&negation);
+                Ok(premises.iter().filter(|(_, premise)| core.remove(premise)).map(|pair| pair.0).collect())
+            }
+            Answer::Sat(_) => Err(Shortfall::Refuted),
+            Answer::Unknown(_) => Err(Shortfall::Undecided),
+        }
     }
 }

@@ -11,10 +11,11 @@ use std::time::Instant;
 use icpsat_solver::{Budget, Statistics};
 use icpsat_term::{System, Target, Terms};
 
-use crate::cone::Cutter;
+use crate::cutter::Cutter;
 use crate::machine::Machine;
 use crate::queue::Queue;
 use crate::session::{Session, lock};
+use crate::simulate::Simulation;
 use crate::tasks::{GoalTask, Status, Task};
 use crate::{Engine, Fault, Observer, Open, Report, Settings, Verdict};
 
@@ -65,13 +66,13 @@ fn schedule(session: &Session<'_>, budget: Budget) -> Result<Statistics, Fault> 
 
 /// The tasks of a run, with the clocks at which they start.
 fn first_tasks(session: &Session<'_>) -> Vec<(u64, Task)> {
-    let (mut tasks, engines) = match session.settings.engine {
-        Engine::Auto => (
-            vec![(0, Task::Simulation(None)), (FIRST_SLICE / 4, Task::Ranges(None))],
-            vec![Engine::Induction, Engine::Interpolation, Engine::Ic3],
-        ),
-        engine => (Vec::new(), vec![engine]),
-    };
+    let (mut tasks, mut engines) = (Vec::new(), vec![session.settings.engine]);
+    if session.settings.engine == Engine::Auto {
+        tasks
+            .extend(Simulation::for_threads(session.settings.jobs.get()).map(|it| (0, Task::Simulation(it))));
+        tasks.push((FIRST_SLICE / 16, Task::Invariants(None)));
+        engines = vec![Engine::Induction, Engine::Interpolation, Engine::Ic3];
+    }
     for (order, engine) in (1..).zip(engines) {
         let task = |goal| (order * FIRST_SLICE, Task::Goal(GoalTask::new(goal, engine)));
         tasks.extend(session.goals.ids().map(task));
@@ -117,6 +118,7 @@ impl Scheduler<'_, '_> {
             }
             match (status, task.goal()) {
                 (Status::Paused, _) => queue.add(clock, task),
+                (Status::Idle, _) => queue.add(clock + clock / 4, task),
                 (Status::Retired(open), Some(goal)) => queue.retire(session, goal, open),
                 (Status::Retired(_) | Status::Done, _) => {}
             }

@@ -3,14 +3,15 @@
 //! Each goal is reported exactly once. A goal is reported as reached only from a replay.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
+use std::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use icpsat_solver::{Budget, Interrupt, Statistics};
 use icpsat_term::{Id, IdVec, System, Target, Term, TermMap, id};
 
-use crate::cone::{Cone, Cutter};
-use crate::ranges::Fact;
+use crate::cone::{Cone, TICKS_PER_TERM};
+use crate::cutter::{Cutter, Detail};
 use crate::replay::{Replayer, Run};
+use crate::snapshot::States;
 use crate::{Fault, Observer, Report, Settings, Verdict};
 
 id!(pub(crate) GoalId);
@@ -29,13 +30,14 @@ pub(crate) struct Session<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) goals: IdVec<GoalId, Goal<'a>>,
     cutter: RwLock<Cutter>,
-    /// Counts the times that facts were added.
     edition: AtomicUsize,
     open_goals: AtomicUsize,
     /// Raised when no goal is open, or some thread has stopped.
     pub(crate) finished: Interrupt,
     /// Idle replayers; a thread that finds none compiles one.
     replayers: Mutex<Vec<Replayer>>,
+    /// Some of the states that the simulation has been in.
+    pub(crate) states: Mutex<States>,
     observer: Mutex<&'a mut dyn Observer>,
     pub(crate) statistics: Mutex<Statistics>,
 }
@@ -68,6 +70,7 @@ impl<'a> Session<'a> {
             open_goals: AtomicUsize::new(targets.len()),
             finished: Interrupt::default(),
             replayers: Mutex::default(),
+            states: Mutex::default(),
             observer: Mutex::new(observer),
             statistics: Mutex::default(),
         }
@@ -75,6 +78,10 @@ impl<'a> Session<'a> {
 
     pub(crate) fn cutter(&self) -> RwLockReadGuard<'_, Cutter> {
         self.cutter.read().expect("no thread has panicked")
+    }
+
+    pub(crate) fn cutter_mut(&self) -> RwLockWriteGuard<'_, Cutter> {
+        self.cutter.write().expect("no thread has panicked")
     }
 
     pub(crate) fn observer(&self) -> MutexGuard<'_, &'a mut dyn Observer> {
@@ -93,20 +100,21 @@ impl<'a> Session<'a> {
         self.open_goals.load(Ordering::Relaxed)
     }
 
-    /// A number that changes whenever cones get more facts.
+    /// A number that grows whenever the ranges have changed enough for a task to start over.
     pub(crate) fn edition(&self) -> usize {
         self.edition.load(Ordering::Relaxed)
     }
 
-    /// Adds facts that were found in a cone.
-    pub(crate) fn add_facts(&self, cone: &Cone, facts: &[Fact]) {
-        let mut cutter = self.cutter.write().expect("no thread has panicked");
-        let mut images = cone.originals.clone();
-        for fact in facts {
-            let formula = cutter.terms.import(&cone.terms, fact.formula, &mut images);
-            cutter.add_fact(Fact { latch: cone.originals[&fact.latch], formula });
-            self.edition.fetch_add(1, Ordering::Relaxed);
-        }
+    pub(crate) fn next_edition(&self) {
+        self.edition.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// The cone of some goals.
+    pub(crate) fn cut(&self, goals: &[GoalId], detail: Detail, budget: &mut Budget) -> Cone {
+        let roots = Vec::from_iter(goals.iter().map(|&goal| self.goals[goal].condition));
+        let cone = self.cutter().cut(&roots, detail);
+        budget.spend(TICKS_PER_TERM * cone.terms.count() as u64);
+        cone
     }
 
     /// Reports a goal, unless that has been done.

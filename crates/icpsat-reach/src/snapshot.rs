@@ -1,6 +1,9 @@
 //! The inputs of an evaluator in one lane, kept apart from it.
 
+use std::sync::Arc;
+
 use icpsat_num::{Sort, Value};
+use icpsat_term::Term;
 use icpsat_term::lanes::{Evaluator, word};
 
 /// The cost of moving one value between a lane and a snapshot.
@@ -19,6 +22,14 @@ pub(crate) struct Snapshot {
     pub(crate) words: Box<[u64]>,
     /// The values without a word, sorted by their places.
     wide: Box<[(usize, Value)]>,
+}
+
+/// States with their inputs.
+#[derive(Clone, Default)]
+pub(crate) struct States {
+    /// The variable at each place, in the whole machine.
+    pub(crate) variables: Vec<Term>,
+    pub(crate) snapshots: Vec<Arc<Snapshot>>,
 }
 
 impl Layout {

@@ -8,35 +8,35 @@ use icpsat_solver::Statistics;
 
 use super::Context;
 use crate::cone::Cone;
-use crate::ranges::RangeAnalysis;
+use crate::invariants::Invariants;
 use crate::{Engine, Open, Settings};
 
 /// Interpolants after which an engine stops waiting for its bounds to settle.
 const PATIENCE: usize = 6;
 
 pub(super) struct Limits {
-    /// The analysis, until it has run. Under [`Engine::Auto`] its results come as facts instead.
-    analysis: Option<RangeAnalysis>,
+    /// Whether limits are still to be guessed. Under [`Engine::Auto`] they come as facts instead.
+    is_wanted: bool,
+    analysis: Option<Invariants>,
     pub(super) interpolants: usize,
     pub(super) statistics: Statistics,
 }
 
 impl Limits {
     pub(super) fn new(settings: &Settings) -> Self {
-        let analysis = (settings.engine != Engine::Auto).then(RangeAnalysis::default);
-        Self { analysis, interpolants: 0, statistics: Statistics::default() }
+        let is_wanted = settings.engine != Engine::Auto;
+        Self { is_wanted, analysis: None, interpolants: 0, statistics: Statistics::default() }
     }
 
     /// Adds limits to the cone's facts if it is time for that, and says whether it did.
     pub(super) fn guess(&mut self, context: &mut Context<'_>) -> Result<bool, Open> {
-        let Some(analysis) = self.analysis.as_mut().filter(|_| self.interpolants >= PATIENCE) else {
+        if !self.is_wanted || self.interpolants < PATIENCE {
             return Ok(false);
-        };
-        let Cone { terms, machine, .. } = context.cone;
-        let facts = analysis.advance(terms, machine, context.budget).ok_or(Open::Budget)?;
-        machine.facts.extend(facts.into_iter().map(|fact| fact.formula));
-        self.statistics = analysis.statistics;
-        self.analysis = None;
+        }
+        let Cone { terms, machine, roots, .. } = context.cone;
+        let analysis = self.analysis.get_or_insert_with(|| Invariants::new(terms, machine, roots));
+        machine.facts.extend(analysis.advance(terms, context.budget).ok_or(Open::Budget)?);
+        (self.statistics, self.is_wanted, self.analysis) = (analysis.statistics, false, None);
         Ok(true)
     }
 }

@@ -51,7 +51,7 @@ impl Distances {
             return leaf(&mut plant.cone.terms, wish, None);
         }
         self.allowance -= 1;
-        let distance = if let Some(mut cases) = wish.cases(&mut plant.cone.terms) {
+        let distance = if let Some(mut cases) = wish.cases(&mut plant.cone) {
             cases.retain(|case| past.failed.is_none_or(|failed| !case.contains(&failed)));
             let costs = Vec::from_iter(cases.into_iter().map(|case| {
                 let parts =
@@ -62,7 +62,7 @@ impl Distances {
             let least = costs.into_iter().reduce(|a, b| terms.apply(Op::FpMin, &[a, b]));
             least.unwrap_or_else(|| number(terms, NEVER))
         } else {
-            let earlier = if past.steps < LOOK_BACK { of_next_value(plant, wish) } else { None };
+            let earlier = if past.steps < LOOK_BACK { wish.of_next_value(plant) } else { None };
             let past = Past { steps: past.steps + 1, failed: Some(wish) };
             let earlier = earlier.map(|earlier| self.wish(plant, earlier, past, nesting + 1));
             leaf(&mut plant.cone.terms, wish, earlier)
@@ -81,23 +81,15 @@ pub(super) fn weighted_sum(terms: &mut Terms, parts: &[(Term, f64)]) -> Term {
     sum(terms, &products)
 }
 
-/// For a wish of a latch, or of its comparison with a constant, the one that makes it true a step later.
-fn of_next_value(plant: &mut Plant, wish: Wish) -> Option<Wish> {
-    if let Some(next) = plant.next(wish.term) {
-        return Some(wish.of(next));
-    }
-    let (op, sides) = wish.comparison(&plant.cone.terms)?;
-    let [a, b] = sides.map(|side| plant.next(side).or(plant.cone.terms.value(side).map(|_| side)));
-    Some(wish.of(plant.cone.terms.rewrite(op, &[a?, b?])))
-}
-
 /// The distance of a wish that is not taken apart, given that of having it true a step later.
 fn leaf(terms: &mut Terms, wish: Wish, earlier: Option<Term>) -> Term {
     let [zero, one] = [0.0, 1.0].map(|value| number(terms, value));
     let mut parts = vec![one];
 
     // Mapped below one, so that a wish that holds is worth more than any number that are about to.
-    parts.extend(earlier.map(|earlier| squash(terms, earlier, 4.0)).or_else(|| gap(terms, wish)));
+    let shares = Vec::from_iter(earlier.map(|it| squash(terms, it, 4.0)).into_iter().chain(gap(terms, wish)));
+    let weighted = Vec::from_iter(shares.iter().map(|&share| (share, 1.0 / shares.len() as f64)));
+    parts.push(weighted_sum(terms, &weighted));
     let (holds, cost) = (wish.formula(terms), sum(terms, &parts));
     terms.rewrite(Op::Ite, &[holds, zero, cost])
 }

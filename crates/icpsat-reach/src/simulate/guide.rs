@@ -15,6 +15,7 @@ use super::history::Link;
 use super::objective::{Objective, handicap};
 use super::plant::Plant;
 use super::wishes::{Case, Wish};
+use crate::cone::Cone;
 use crate::snapshot::Snapshot;
 
 id!(pub(super) ObjectiveId);
@@ -32,7 +33,7 @@ const NEIGHBOURHOOD: usize = 1500;
 
 /// A state with the inputs that were held in it, and the way to it.
 pub(super) struct Waypoint {
-    pub(super) values: Snapshot,
+    pub(super) values: Arc<Snapshot>,
     pub(super) depth: u32,
     pub(super) way: Option<Link>,
     /// Counts the waypoints that take memory.
@@ -62,7 +63,9 @@ pub(super) struct Guide {
 impl Guide {
     /// The first conditions among some terms that have not been met.
     pub(super) fn unmet(&self, plant: &Plant, live: &[Term]) -> Vec<Wish> {
-        let conditions = live.iter().filter(|&&term| is_condition(&plant.cone.terms, term));
+        let conditions = live
+            .iter()
+            .filter(|&&term| is_condition(&plant.cone.terms, term) && !plant.cone.ranges.is_fixed(term));
         let wishes = conditions.flat_map(|&term| [true, false].map(|wanted| Wish::new(term, wanted)));
         wishes.filter(|wish| !self.met.contains_key(wish)).take(MAX_WATCHED).collect()
     }
@@ -82,7 +85,7 @@ impl Guide {
             let ids = self.by_condition.entry(condition).or_insert_with(|| {
                 let allowance =
                     (ALLOWANCE / (root_count * (1 + remoteness as usize)).max(1)).max(LEAST_ALLOWANCE);
-                let cases = split(&mut plant.cone.terms, condition, MAX_CASES.min(allowance / 8));
+                let cases = split(&mut plant.cone, condition, MAX_CASES.min(allowance / 8));
                 let objective = |case: Case| {
                     let share = allowance.div_ceil(case.len().max(1));
                     let distances =
@@ -172,7 +175,7 @@ fn is_condition(terms: &Terms, term: Term) -> bool {
 }
 
 /// The cases of a condition, split further while there are at most `limit`.
-fn split(terms: &mut Terms, condition: Wish, limit: usize) -> Vec<Case> {
+fn split(cone: &mut Cone, condition: Wish, limit: usize) -> Vec<Case> {
     let mut cases = vec![vec![condition]];
     for _ in 0..MAX_SPLITS {
         let room = limit + 1 - cases.len();
@@ -180,7 +183,7 @@ fn split(terms: &mut Terms, condition: Wish, limit: usize) -> Vec<Case> {
             .iter()
             .enumerate()
             .flat_map(|(index, case)| (0..case.len()).rev().map(move |at| (index, at)));
-        let mut splits = wishes.filter_map(|(index, at)| Some((index, at, cases[index][at].cases(terms)?)));
+        let mut splits = wishes.filter_map(|(index, at)| Some((index, at, cases[index][at].cases(cone)?)));
         let Some((index, at, parts)) = splits.find(|split| split.2.len() <= room) else { break };
         let mut rest = cases.remove(index);
         rest.remove(at);

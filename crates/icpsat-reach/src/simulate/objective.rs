@@ -60,9 +60,14 @@ impl Objective {
         weighted_sum(terms, &self.parts)
     }
 
+    /// Whether it has come much closer since its last trip began.
+    pub(super) fn is_much_closer(&self) -> bool {
+        self.score < self.milestone - MILESTONE
+    }
+
     pub(super) fn count_trip(&mut self) {
         self.failures += 1;
-        if self.score < self.milestone - MILESTONE {
+        if self.is_much_closer() {
             (self.milestone, self.failures, self.fresh_at) = (self.score, 0, 0);
         }
     }

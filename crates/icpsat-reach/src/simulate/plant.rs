@@ -1,9 +1,12 @@
 //! The machine that is simulated, indexed by the positions of its variables: latches, and then inputs.
 
+use hashbrown::HashMap;
 use icpsat_term::{Term, TermMap, TermSet};
 
 use super::sources::{Source, sources};
+use super::wishes::{Case, Wish};
 use crate::cone::Cone;
+use crate::ranges::Ranges;
 
 pub(super) struct Plant {
     pub(super) cone: Cone,
@@ -13,6 +16,8 @@ pub(super) struct Plant {
     pub(super) sources: Vec<Option<Source>>,
     /// The input rules on each input.
     pub(super) rules: TermMap<Vec<Term>>,
+    /// The cases of the wishes that pushes have taken apart.
+    cases: HashMap<Wish, Option<Vec<Case>>>,
 }
 
 impl Plant {
@@ -35,7 +40,18 @@ impl Plant {
             terms.variables(&[rule]).into_iter().for_each(|input| rules.entry(input).or_default().push(rule));
         }
         let positions = variables.iter().copied().zip(0..).collect();
-        Self { cone, variables, positions, sources: by_position, rules }
+        Self { cone, variables, positions, sources: by_position, rules, cases: HashMap::new() }
+    }
+
+    /// Takes the ranges of the whole machine.
+    pub(super) fn set_ranges(&mut self, ranges: &Ranges) {
+        self.cone.ranges = ranges.of_images(&self.cone.copies);
+        self.cases.clear();
+    }
+
+    /// [`Wish::cases`], remembered.
+    pub(super) fn cases(&mut self, wish: Wish) -> Option<&[Case]> {
+        self.cases.entry(wish).or_insert_with(|| wish.cases(&mut self.cone)).as_deref()
     }
 
     pub(super) fn latch_count(&self) -> usize {

@@ -17,23 +17,31 @@ use super::plant::Plant;
 use super::program::{GUARD, INIT, Program};
 use super::steering::Steering;
 use super::trips::Trip;
+use super::wishes::Wish;
 use crate::cone::{Cone, TICKS_PER_TERM};
+use crate::ranges::Ranges;
 use crate::replay::Run;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, States};
 
 /// The steps of the first epoch, which has no objectives.
 const FIRST_EPOCH: u64 = 96;
 /// The least steps of the later ones.
 const TURN: u64 = 300;
+/// How many times the steps that it could have afforded so far a trip may need to reach its objective.
+const PATIENCE: u64 = 256;
 /// A condition that is met within this many steps is not rare.
 const COMMON_STEPS: u64 = 4;
+/// The ordinary states that are kept as samples, and the most samples in all.
+const ORDINARY_SAMPLES: usize = 256;
+const MAX_SAMPLES: usize = 2048;
 /// The cost of looking at one row, and of the bookkeeping of one step.
 const TICKS_PER_ROW: u64 = 26;
 const TICKS_PER_STEP: u64 = 400;
 /// The cost of making a program, in runs of it.
 const STEPS_PER_COMPILATION: u64 = 80;
-/// How much more effort goes into the lanes than into solver queries.
+/// How much more effort goes into the lanes than into solver queries, and than into pushes.
 const TICKS_PER_QUERY_TICK: u64 = 8;
+const TICKS_PER_PUSH_TICK: u64 = 3;
 
 pub(super) struct Simulator {
     pub(super) plant: Plant,
@@ -47,15 +55,24 @@ pub(super) struct Simulator {
     /// The steps done, and the ticks that have not been charged yet.
     pub(super) steps: u64,
     pub(super) ticks: u64,
-    /// The ticks that solver queries may take.
+    /// The ticks that solver queries, pushes and coasting may take. They are earned by ordinary steps.
     pub(super) query_credit: i64,
+    pub(super) push_credit: i64,
+    pub(super) coast_credit: i64,
     steering: Option<Steering>,
     history: History,
     /// The memory past which it starts over.
     room: usize,
+    /// States drawn evenly from all steps.
+    ordinary: Vec<Arc<Waypoint>>,
     /// Every waypoint has a clone.
     census: Arc<()>,
     epoch_end: u64,
+    /// All ticks so far, and what a step adds to a distance in this epoch.
+    spent: u64,
+    pub(super) toll: f64,
+    /// The step at which it last met a condition or came much closer to one.
+    last_advance: u64,
     /// The roots that have been reached but not handed out, the ends of their runs, and the step of the first.
     reached: Vec<usize>,
     finds: Vec<(Option<Link>, u32)>,
@@ -92,24 +109,44 @@ impl Simulator {
             steps: 0,
             ticks: 0,
             query_credit: 0,
+            push_credit: 0,
+            coast_credit: 0,
             steering,
             history: History::default(),
             room,
+            ordinary: Vec::new(),
             census: Arc::default(),
             epoch_end: FIRST_EPOCH,
+            spent: 0,
+            toll: 0.0,
+            last_advance: 0,
             reached: Vec::new(),
             finds: Vec::new(),
             first_find: 0,
         }
     }
 
-    /// Whether it has no room left, and has handed out all that it found.
-    pub(super) fn is_full(&self) -> bool {
-        self.lacks_room() && self.finds.is_empty()
+    /// Whether it has no room or no root left.
+    pub(super) fn is_spent(&self) -> bool {
+        let waypoints = Arc::strong_count(&self.census) * size_of_val(&*self.origin.words);
+        self.program.roots.is_empty() || self.history.bytes() + waypoints > self.room
     }
 
-    fn lacks_room(&self) -> bool {
-        self.history.bytes() + Arc::strong_count(&self.census) * size_of_val(&*self.origin.words) > self.room
+    /// Whether it has runs that it has not handed out.
+    pub(super) fn has_finds(&self) -> bool {
+        !self.finds.is_empty()
+    }
+
+    /// Whether it has met a condition, or come much closer to one, in the later part of its steps.
+    pub(super) fn is_advancing(&self) -> bool {
+        self.steps <= FIRST_EPOCH || self.last_advance > self.steps / 3
+    }
+
+    /// Takes the ranges of the whole machine, and gives up on the conditions that they settle.
+    pub(super) fn take_ranges(&mut self, ranges: &Ranges) {
+        self.plant.set_ranges(ranges);
+        let is_settled = |(condition, _): &mut (Wish, usize)| self.plant.cone.ranges.is_fixed(condition.term);
+        self.program.conditions.extract_if(.., is_settled).for_each(|(it, _)| self.guide.meet(it, None));
     }
 
     pub(super) fn retain_roots(&mut self, is_open: impl Fn(usize) -> bool) {
@@ -123,11 +160,11 @@ impl Simulator {
     /// Simulates until it returns some roots, with runs that reach them, or the budget ends.
     pub(super) fn advance(&mut self, budget: &mut Budget) -> Option<(Vec<usize>, Vec<Run>)> {
         loop {
-            // A replay costs its deepest run, so waiting that long for more runs at most doubles the delay.
+            // A replay costs its deepest run, however many it has, so it pays to wait a little for more.
             let deepest = self.finds.iter().map(|find| u64::from(find.1)).max();
-            let is_done = self.program.roots.is_empty() || self.lacks_room();
+            let is_done = self.is_spent();
             if deepest.is_some_and(|depth| {
-                is_done || self.finds.len() >= LANES || self.steps > self.first_find + depth
+                is_done || self.finds.len() >= LANES || self.steps > self.first_find + depth / 2
             }) {
                 return Some(self.hand_out());
             }
@@ -142,6 +179,11 @@ impl Simulator {
             (0..LANES).for_each(|lane| self.drive(lane, budget));
             self.step();
             self.query_credit += (self.ticks / TICKS_PER_QUERY_TICK) as i64;
+            self.push_credit += (self.ticks / TICKS_PER_PUSH_TICK) as i64;
+            if self.steering.is_none() {
+                self.coast();
+            }
+            self.spent += self.ticks;
             budget.spend(std::mem::take(&mut self.ticks));
         }
     }
@@ -157,6 +199,8 @@ impl Simulator {
         self.program = program;
 
         self.epoch_end = self.steps + TURN + self.steps / 16;
+        let affordable = self.epoch_end.max(self.spent / self.program.coasting_ticks());
+        self.toll = 1.0 / (PATIENCE * affordable) as f64;
     }
 
     /// Evaluates all lanes, takes note of what they have reached, and moves them on.
@@ -182,6 +226,7 @@ impl Simulator {
         self.note_roots(&exists);
         self.note_conditions(&moves, &mut saved);
         self.note_distances(&moves, &mut saved);
+        self.note_sample(&moves, &mut saved);
 
         // A lane whose inputs fail the guard stays where it is, and tries others.
         let Program { evaluator, latches, layout, .. } = &mut self.program;
@@ -248,6 +293,7 @@ impl Simulator {
             false
         });
         if conditions.len() < count {
+            self.last_advance = self.steps;
             let active = hashbrown::HashSet::<ObjectiveId>::from_iter(self.guide.active.iter().copied());
             self.program.objectives.retain(|(id, _)| active.contains(id));
         }
@@ -255,9 +301,8 @@ impl Simulator {
     }
 
     fn note_distances(&mut self, moves: &Row, saved: &mut [Option<Arc<Waypoint>>; LANES]) {
-        let toll = self.toll();
         let tolls: [f64; LANES] = std::array::from_fn(|lane| match moves[lane] {
-            word::TRUE => toll * f64::from(self.trips[lane].depth),
+            word::TRUE => self.toll * f64::from(self.trips[lane].depth),
             _ => f64::INFINITY,
         });
         for index in 0..self.program.objectives.len() {
@@ -267,17 +312,41 @@ impl Simulator {
             if (0..LANES).fold(false, |is_better, lane| is_better | (score(lane) < record)) {
                 let lane =
                     (0..LANES).min_by(|&a, &b| score(a).total_cmp(&score(b))).expect("there are lanes");
-                self.guide.objectives[id].score = score(lane);
+                let scores: [f64; LANES] = std::array::from_fn(score);
+                self.guide.objectives[id].score = scores[lane];
+                if self.guide.objectives[id].is_much_closer() {
+                    self.last_advance = self.steps;
+                }
                 self.guide.objectives[id].closest = Some(self.waypoint(lane, saved));
-                self.trips[lane].note_record(id);
+                let closer = self.trips.iter_mut().zip(scores).filter(|&(_, score)| score < record);
+                closer.for_each(|(trip, score)| trip.note_record(id, score));
                 self.ticks += 8 * TICKS_PER_ROW;
             }
         }
     }
 
-    /// What a step adds to a distance. Slower progress would take far longer than the search so far.
-    fn toll(&self) -> f64 {
-        1.0 / (256 * self.epoch_end) as f64
+    fn note_sample(&mut self, moves: &Row, saved: &mut [Option<Arc<Waypoint>>; LANES]) {
+        let (lane, place) = (self.rng.usize(..LANES), self.rng.u64(..=self.steps) as usize);
+        if moves[lane] == word::TRUE && place < ORDINARY_SAMPLES {
+            let state = self.waypoint(lane, saved);
+            match self.ordinary.len() {
+                ORDINARY_SAMPLES => self.ordinary[place] = state,
+                _ => self.ordinary.push(state),
+            }
+        }
+    }
+
+    /// Some ordinary states, the closest to each objective, and the latest that have met rare conditions.
+    pub(super) fn states(&self) -> States {
+        let Guide { met, rare, objectives, .. } = &self.guide;
+        let closest = objectives.iter().filter_map(|objective| objective.closest.as_ref());
+        let rare = rare.iter().rev().filter_map(|condition| met[condition].as_ref());
+        let mut seen = hashbrown::HashSet::new();
+        let all = self.ordinary.iter().chain(closest).chain(rare).filter(|it| seen.insert(Arc::as_ptr(it)));
+        States {
+            variables: self.plant.variables.iter().map(|it| self.plant.cone.originals[it]).collect(),
+            snapshots: all.take(MAX_SAMPLES).map(|waypoint| waypoint.values.clone()).collect(),
+        }
     }
 
     /// The present state of a lane, which is saved once a step.
@@ -287,7 +356,7 @@ impl Simulator {
             self.ticks += layout.ticks() + 100;
             let way = self.history.commit(&mut trip.log);
             Arc::new(Waypoint {
-                values: layout.save(evaluator, lane),
+                values: layout.save(evaluator, lane).into(),
                 depth: trip.depth,
                 way,
                 _census: self.census.clone(),
@@ -314,7 +383,7 @@ impl Simulator {
 }
 
 /// Whether a row has the wanted truth value in one of some lanes.
-fn any(row: &Row, wanted: bool, lanes: &Row) -> bool {
+pub(super) fn any(row: &Row, wanted: bool, lanes: &Row) -> bool {
     let flip = word::from_bool(!wanted);
     row.iter().zip(lanes).fold(0, |found, (truth, lane)| found | (truth ^ flip) & lane) != 0
 }

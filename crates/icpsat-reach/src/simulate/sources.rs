@@ -61,6 +61,11 @@ impl Source {
         word::from_rank(self.scale, self.draw_rank(rng, boldness))
     }
 
+    /// The upper or the lower end of its range.
+    pub(super) fn extreme(&self, is_upper: bool) -> u64 {
+        word::from_rank(self.scale, if is_upper { self.range.hi } else { self.range.lo })
+    }
+
     /// Another value than `old`, if chance allows: a new one, or one at any scale of distance from it.
     pub(super) fn mutate(&self, rng: &mut Rng, boldness: u8, old: u64) -> u64 {
         let Interval { lo, hi } = self.range;

@@ -4,18 +4,25 @@
 //! when inputs jump about. So each trip has its own pace of change and its own taste for extremes, and each
 //! lane its own length of trip, which gives short and long ones equal time.
 
+use fastrand::Rng;
 use icpsat_solver::{Budget, Options};
 use icpsat_term::lanes::{Evaluator, LANES};
 
 use super::guide::{ObjectiveId, Waypoint, early};
 use super::history::{Change, Log};
+use super::push::push;
 use super::query;
 use super::simulator::Simulator;
+use super::wishes::Wish;
 
 /// The longest trip of each lane, before it is prolonged.
 const LENGTHS: [u32; LANES / 2] = [3, 3, 4, 6, 8, 12, 16, 24, 40, 64, 128, 160, 256, 600, 1500, 4000];
+/// The length from which a trip that is closing in lets all lanes coast.
+const LONG: u32 = 1024;
 /// One trip in this many has no objective.
 const EXPLORING: u8 = 5;
+/// The chance in 256 that a trip with an objective is a push.
+const PUSHING: u8 = 96;
 /// For a trip with an objective, how many inputs may change at its start, and how many on the way.
 const MUTATIONS: [u32; 9] = [0, 1, 1, 2, 3, 4, 6, 10, 20];
 const MOVERS: [u32; 8] = [0, 0, 0, 0, 1, 1, 2, 6];
@@ -41,8 +48,9 @@ pub(super) struct Trip {
     /// The steps that were planned, and those that are left.
     length: u32,
     left: u32,
-    /// The depth at which it last was the closest to its objective.
+    /// The depth at which it last came closer to its objective than any trip before, and its score there.
     record: Option<u32>,
+    best: f64,
     /// The failed attempts at the present step.
     stumbles: u32,
     /// The chance in 256 that a drawn value is an end of its range.
@@ -51,7 +59,7 @@ pub(super) struct Trip {
     movers: Vec<usize>,
     pace: u32,
     due: u32,
-    /// Changes from the solver, latest first, and the depth at which they end.
+    /// Planned changes, latest first, and the depth at which those from the solver end.
     plan: Vec<Change>,
     plan_end: u32,
 }
@@ -72,6 +80,35 @@ impl Trip {
         (self.depth, self.left, self.stumbles) = (self.depth + 1, self.left.saturating_sub(1), 0);
     }
 
+    /// Whether it has left its first state, and is not trying a step again.
+    pub(super) fn is_under_way(&self) -> bool {
+        self.depth > 0 && self.stumbles == 0 && !self.is_planned()
+    }
+
+    /// If it only has to wait, the steps that are left and its objective.
+    pub(super) fn waiting(&self) -> Option<(u32, ObjectiveId)> {
+        (self.length >= LONG && self.is_closing_in()).then_some((self.left, self.objective?))
+    }
+
+    /// Notes its score so many steps ahead, which is a record if it beats its last.
+    pub(super) fn note_score(&mut self, ahead: u32, score: f64) {
+        if score < self.best {
+            (self.record, self.best) = (Some(self.depth + ahead), score);
+        }
+    }
+
+    /// Ends steps in which its inputs were held, and puts off what it had planned for them.
+    pub(super) fn coast(&mut self, steps: u32) {
+        self.depth += steps;
+        self.left = self.left.saturating_sub(steps);
+        self.plan.iter_mut().for_each(|change| change.step += steps);
+    }
+
+    /// Whether it has been the closest to its objective of late.
+    fn is_closing_in(&self) -> bool {
+        self.record.is_some_and(|depth| self.depth - depth <= self.length.div_ceil(4))
+    }
+
     /// Notes that a step was impossible, and tells whether it is tried again.
     pub(super) fn stumble(&mut self, may_retry: bool) -> bool {
         self.stumbles += 1;
@@ -86,9 +123,9 @@ impl Trip {
         self.left = self.left.max(4);
     }
 
-    pub(super) fn note_record(&mut self, objective: ObjectiveId) {
+    pub(super) fn note_record(&mut self, objective: ObjectiveId, score: f64) {
         if self.objective == Some(objective) {
-            self.record = Some(self.depth);
+            (self.record, self.best) = (Some(self.depth), score);
         }
     }
 }
@@ -99,11 +136,9 @@ impl Simulator {
         let trip = &mut self.trips[lane];
         let is_too_deep = trip.depth as usize > *self.depths.end() || trip.log.pending.len() > MAX_PENDING;
         if trip.left == 0 || is_too_deep {
-            let is_closing_in =
-                trip.record.is_some_and(|depth| trip.depth - depth <= trip.length.div_ceil(4));
-            if is_closing_in && trip.stumbles == 0 && !is_too_deep {
+            if trip.is_closing_in() && trip.stumbles == 0 && !is_too_deep {
                 trip.length *= 2;
-                (trip.left, trip.record) = (trip.length, None);
+                trip.left = trip.length;
             } else {
                 self.start_trip(lane, budget);
             }
@@ -213,6 +248,9 @@ impl Simulator {
         if start.is_some_and(|start| self.ask_solver(lane, id, &start, budget)) {
             return;
         }
+        if self.push_credit > 0 && self.rng.u8(..) < PUSHING {
+            return self.push(lane, id);
+        }
         for _ in 0..MUTATIONS[self.rng.usize(..MUTATIONS.len())] {
             let Some(position) = early(&near.inputs, &mut self.rng) else { break };
             let (trip, evaluator) = (&mut self.trips[lane], &mut self.program.evaluator);
@@ -224,6 +262,25 @@ impl Simulator {
         for _ in 0..MOVERS[self.rng.usize(..MOVERS.len())] {
             self.trips[lane].movers.extend(early(&near.inputs, &mut self.rng));
         }
+    }
+
+    /// Holds the inputs that push toward an objective; some trips push the other way first, to gain momentum.
+    fn push(&mut self, lane: usize, id: ObjectiveId) {
+        let (case, trip) = (&self.guide.objectives[id].case, &mut self.trips[lane]);
+        let before = self.ticks;
+        let mut plan = |case: &[Wish], step: u32, rng: &mut Rng| {
+            let mut settings = push(&mut self.plant, case, rng, &mut self.ticks);
+            // The rest stay as they are in a state that is close already.
+            settings.truncate(if rng.bool() { usize::MAX } else { rng.usize(..=settings.len()) + 1 });
+            settings.into_iter().map(move |(position, word)| Change { step, position: position as u32, word })
+        };
+        let run_up = if self.rng.u8(..4) == 0 { self.rng.u32(..trip.length) } else { 0 };
+        trip.plan.extend(plan(case, trip.depth + run_up, &mut self.rng));
+        if run_up > 0 {
+            let opposite = Vec::from_iter(case.iter().map(|&wish| Wish { wanted: !wish.wanted, ..wish }));
+            trip.plan.extend(plan(&opposite, trip.depth, &mut self.rng));
+        }
+        self.push_credit -= (self.ticks - before) as i64;
     }
 
     /// Lets the solver plan a trip, if it is its turn, and tells whether it did.
@@ -248,7 +305,7 @@ impl Simulator {
 
     /// Puts a lane in a saved state, or else in a first state with new inputs.
     fn place(&mut self, lane: usize, start: Option<&Waypoint>) {
-        let values = start.map_or(&self.origin, |start| &start.values);
+        let values = start.map_or(&self.origin, |start| &*start.values);
         self.program.layout.load(&[values], &mut self.program.evaluator, lane);
         (self.trips[lane].depth, self.trips[lane].log.last) =
             start.map_or((0, None), |start| (start.depth, start.way));

@@ -3,18 +3,21 @@
 //! A wish is taken apart along the logic of its formula, the choices in the operands of a comparison, and
 //! the bits of a mask. It holds exactly if all wishes of one of its cases hold.
 
-use icpsat_num::{BitVec, Op, Sort};
+use icpsat_num::{BitVec, Interval, Op, Scale, Signedness, Sort};
 use icpsat_term::lanes::word;
 use icpsat_term::{Term, Terms};
+
+use super::plant::Plant;
+use crate::cone::Cone;
 
 /// The widest vector whose equations are taken bit by bit.
 const WIDEST_MASK: u32 = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Wish {
     pub(super) term: Term,
     /// The bit that is meant, if the term is a vector.
-    bit: Option<u32>,
+    pub(super) bit: Option<u32>,
     pub(super) wanted: bool,
 }
 
@@ -52,19 +55,43 @@ impl Wish {
         }
     }
 
-    /// The cases, without those that constants rule out, or `None` if the wish has no parts.
-    pub(super) fn cases(self, terms: &mut Terms) -> Option<Vec<Case>> {
-        if let Some(truth) = self.constant(terms) {
+    /// The cases, without those that constants or ranges rule out, or `None` if the wish has no parts.
+    pub(super) fn cases(self, cone: &mut Cone) -> Option<Vec<Case>> {
+        if let Some(truth) = self.constant(cone) {
             return Some(Vec::from_iter(truth.then(Vec::new)));
         }
-        let mut cases = self.split(terms)?;
-        cases.retain(|case| case.iter().all(|wish| wish.constant(terms) != Some(false)));
-        cases.iter_mut().for_each(|case| case.retain(|wish| wish.constant(terms).is_none()));
+        let mut cases = self.split(&mut cone.terms)?;
+        cases.retain(|case| case.iter().all(|wish| wish.constant(cone) != Some(false)));
+        cases.iter_mut().for_each(|case| case.retain(|wish| wish.constant(cone).is_none()));
         Some(cases)
     }
 
-    fn constant(self, terms: &Terms) -> Option<bool> {
-        let value = terms.value(self.term).filter(|value| value.sort().is_narrow())?;
+    /// For a wish of a latch, or of its comparison with a constant, the one that makes it true a step later.
+    pub(super) fn of_next_value(self, plant: &mut Plant) -> Option<Self> {
+        if let Some(next) = plant.next(self.term) {
+            return Some(self.of(next));
+        }
+        let (op, sides) = self.comparison(&plant.cone.terms)?;
+        let [a, b] = sides.map(|side| plant.next(side).or(plant.cone.terms.value(side).map(|_| side)));
+        Some(self.of(plant.cone.terms.rewrite(op, &[a?, b?])))
+    }
+
+    fn constant(self, cone: &Cone) -> Option<bool> {
+        if let Some((op, sides)) = self.comparison(&cone.terms) {
+            let view = if let Op::BvLe(view) = op { view } else { Signedness::Unsigned };
+            let [(scale, a), (other_scale, b)] = [cone.range(sides[0], view)?, cone.range(sides[1], view)?];
+            let is_ordered = scale == other_scale && Scale::of(scale.sort(), view) == Some(scale);
+            // The gap of one rank is for the two zeros.
+            let is_below = |x: Interval, y: Interval| x.hi < y.lo && x.hi.distance(y.lo) > 1;
+            let has_nan = matches!(scale, Scale::Float(format) if b.hi == format.nan_rank());
+            return match op {
+                _ if !is_ordered => None,
+                _ if is_below(b, a) => Some(!self.wanted),
+                Op::Eq | Op::FpEq => is_below(a, b).then_some(!self.wanted),
+                _ => (is_below(a, b) && !has_nan).then_some(self.wanted),
+            };
+        }
+        let value = cone.terms.value(self.term).filter(|value| value.sort().is_narrow())?;
         Some((word::from_value(value) >> self.bit.unwrap_or(0) & 1 == 1) == self.wanted)
     }
 

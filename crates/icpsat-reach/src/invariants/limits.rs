@@ -74,11 +74,13 @@ pub(super) struct Limit {
     needed: Rank,
     /// How often it was raised with no threshold in reach.
     leaps: u32,
+    /// The limit that it is known to keep.
+    known: Rank,
     thresholds: Vec<Rank>,
 }
 
 impl Limit {
-    pub(super) fn new(window: &Window, end: End, next: Term, initial: Interval) -> Self {
+    pub(super) fn new(window: &Window, end: End, next: Term, initial: Interval, known: Interval) -> Self {
         let rank = end.limit_of(initial);
         Self {
             end,
@@ -86,6 +88,7 @@ impl Limit {
             rank,
             needed: rank,
             leaps: 0,
+            known: end.limit_of(known),
             thresholds: window.thresholds(end),
         }
     }
@@ -115,7 +118,7 @@ impl Limit {
                 Rank(rank.0.saturating_add(leap)).min(infinity.unwrap_or(extreme))
             }
         }
-        .min(extreme);
+        .min(if rank <= self.known { self.known } else { extreme });
     }
 }
 

@@ -48,18 +48,3 @@ fn state(terms: &mut Terms, latches: &[Term], values: &[Value]) -> Term {
     let equations: Vec<Term> = equations.collect();
     terms.all(&equations)
 }
-
-/// That one latch never exceeds another, if that holds at first and the window confirms that it is kept.
-pub(super) fn order(
-    terms: &mut Terms,
-    window: &mut Window,
-    order: Op,
-    pair: [Latch; 2],
-    budget: &mut Budget,
-) -> Option<Term> {
-    (terms.rewrite(order, &[pair[0].initial?, pair[1].initial?]) == Term::TRUE).then_some(())?;
-    let [now, then] = [pair.map(|latch| latch.current), pair.map(|latch| latch.next)]
-        .map(|sides| terms.apply(order, &sides));
-    let broken = terms.not(then);
-    window.example(terms, &[now, broken], &[], budget)?.is_none().then_some(now)
-}

@@ -5,9 +5,11 @@
 
 use std::collections::VecDeque;
 
-use icpsat_num::{Interval, Rank, Scale, Signedness, Value};
+use icpsat_num::{Interval, Op, Rank, Scale, Signedness, Value};
 use icpsat_solver::{Answer, Bound, Budget, Options, Solver, Technique};
-use icpsat_term::{Model, Term, TermMap, TermSet, Terms};
+use icpsat_term::{Term, TermMap, TermSet, Terms};
+
+use crate::ranges::Ranges;
 
 /// The effort for one question, and for each term of the window. An open question counts as refuted.
 const TICKS_PER_QUESTION: u64 = 200_000;
@@ -57,80 +59,103 @@ impl End {
     }
 }
 
-pub(super) struct Window {
-    terms: Terms,
-    /// The copies of the machine's terms.
-    images: TermMap<Term>,
-    pub(super) solver: Solver,
-    /// The ranks of its constants, and the ends of the ranges at its edge.
-    landmarks: Vec<(Scale, Rank)>,
-}
-
-/// The terms under some roots, nearest first, until `spare` that are not `essential` have been opened.
+/// The terms under some roots, nearest first, as far as a window takes them.
 pub(super) struct Outline {
+    /// All of them, sorted, and those that were not opened.
+    pub(super) terms: Vec<Term>,
     pub(super) edge: Vec<Term>,
     /// Whether two paths meet in it; if not, plain propagation knows as much as a window would.
     pub(super) reconverges: bool,
 }
 
 impl Outline {
+    /// Opens terms until `spare` that are not `essential` have been opened. A term at the edge may bring in
+    /// another root, which is how a latch brings in its next value.
     pub(super) fn new(
         terms: &Terms,
+        ranges: &Ranges,
         roots: &[Term],
         essential: impl Fn(Term) -> bool,
+        mut follow: impl FnMut(Term) -> Option<Term>,
         mut spare: usize,
     ) -> Self {
-        let mut outline = Self { edge: Vec::new(), reconverges: false };
+        let mut outline = Self { terms: Vec::new(), edge: Vec::new(), reconverges: false };
         let mut seen = TermSet::new();
         let mut queue = VecDeque::from_iter(roots.iter().copied());
         while let Some(term) = queue.pop_front() {
-            if terms.value(term).is_some() {
+            let is_constant = terms.value(term).is_some() || ranges.is_fixed(term);
+            if !seen.insert(term) {
+                outline.reconverges |= !is_constant;
+            } else if is_constant {
                 continue;
-            } else if !seen.insert(term) {
-                outline.reconverges = true;
             } else if terms.application(term).is_some() && (essential(term) || spare > 0) {
                 spare -= usize::from(!essential(term));
-                queue.extend(terms.operands(term));
+                queue.extend(ranges.operands(terms, term));
             } else {
                 outline.edge.push(term);
+                queue.extend((spare > 0).then(|| follow(term)).flatten());
             }
         }
+        outline.terms.extend(seen);
+        outline.terms.sort_unstable();
         outline
     }
 }
 
+pub(super) struct Window {
+    pub(super) terms: Terms,
+    /// The copies of the machine's terms.
+    images: TermMap<Term>,
+    pub(super) solver: Solver,
+    /// The ranks of its constants, and the ends of the ranges at its edge.
+    landmarks: Vec<(Scale, Rank)>,
+    /// How many times the usual effort a question gets.
+    pub(super) patience: u64,
+}
+
 impl Window {
-    /// The window under some roots, given the terms at its edge and what is known of each.
-    pub(super) fn new(source: &Terms, roots: &[Term], edge: &[(Term, Option<(Scale, Interval)>)]) -> Self {
+    /// The window of an outline, in which every term keeps its range.
+    pub(super) fn new(source: &Terms, ranges: &Ranges, roots: &[Term], outline: &Outline) -> Self {
         let mut terms = source.sibling();
         let mut images: TermMap<Term> =
-            edge.iter().map(|&(term, _)| (term, terms.variable("", source.sort(term)))).collect();
-        let mut solver = Solver::new(Options {
-            without: vec![Technique::LocalSearch, Technique::Bits],
-            ..Options::default()
-        });
-        let mut landmarks = Vec::new();
-        for (image, (scale, interval)) in
-            edge.iter().filter_map(|&(term, range)| Some((images[&term], range?)))
-        {
-            landmarks.extend([(scale, interval.lo), (scale, interval.hi)]);
-            for bound in Bound::around(image, scale, interval) {
+            outline.edge.iter().map(|&term| (term, terms.variable("", source.sort(term)))).collect();
+        let mut solver = Solver::new(Options { without: vec![Technique::LocalSearch], ..Options::default() });
+        let copies =
+            Vec::from_iter(roots.iter().map(|&it| ranges.import(&mut terms, source, it, &mut images)));
+        let constants = terms.cone(&copies).into_iter().filter_map(|term| terms.value(term));
+        let mut landmarks = Vec::from_iter(constants.filter_map(|value| {
+            Scale::of(value.sort(), Signedness::Unsigned).map(|scale| (scale, scale.rank(value)))
+        }));
+        let edge = outline.edge.iter().filter_map(|&term| ranges.get(term));
+        landmarks.extend(edge.flat_map(|(scale, interval)| [(scale, interval.lo), (scale, interval.hi)]));
+        for &term in &outline.terms {
+            let (Some(&image), Some((scale, interval))) = (images.get(&term), ranges.get(term)) else {
+                continue;
+            };
+            // Propagation finds the range of any other term again.
+            let may_say_more =
+                terms.is_variable(image) || matches!(terms.application(image), Some((Op::Ite, _)));
+            for bound in Bound::around(image, scale, interval).filter(|_| may_say_more) {
                 let formula = bound.formula(&mut terms);
                 solver.assert(&mut terms, formula);
             }
         }
-        let copies: Vec<Term> = roots.iter().map(|&root| terms.import(source, root, &mut images)).collect();
-        for value in terms.cone(&copies).into_iter().filter_map(|term| terms.value(term)) {
-            landmarks.extend(
-                Scale::of(value.sort(), Signedness::Unsigned).map(|scale| (scale, scale.rank(value))),
-            );
-        }
-        Self { terms, images, solver, landmarks }
+        Self { terms, images, solver, landmarks, patience: 1 }
+    }
+
+    /// Whether it has a copy of a term of the machine.
+    pub(super) fn has(&self, term: Term) -> bool {
+        self.images.contains_key(&term)
+    }
+
+    /// The copy of a formula over terms of the window.
+    pub(super) fn copy(&mut self, source: &Terms, formula: Term) -> Term {
+        self.terms.import(source, formula, &mut self.images)
     }
 
     /// Requires a formula of the machine.
     pub(super) fn require(&mut self, source: &Terms, formula: Term) {
-        let copy = self.terms.import(source, formula, &mut self.images);
+        let copy = self.copy(source, formula);
         self.solver.assert(&mut self.terms, copy);
     }
 
@@ -143,22 +168,20 @@ impl Window {
         wanted: &[Term],
         budget: &mut Budget,
     ) -> Option<Option<Vec<Value>>> {
-        let assumptions = Vec::from_iter(
-            formulas.iter().map(|&formula| self.terms.import(source, formula, &mut self.images)),
-        );
-        Some(
-            self.check(&assumptions, budget)?
-                .map(|model| wanted.iter().map(|term| model.value(&self.terms, self.images[term])).collect()),
-        )
-    }
-
-    fn check(&mut self, assumptions: &[Term], budget: &mut Budget) -> Option<Option<Model>> {
-        let ticks = TICKS_PER_QUESTION + TICKS_PER_TERM * self.images.len() as u64;
-        match budget.slice(ticks, |budget| self.solver.check(&mut self.terms, assumptions, budget)) {
+        let assumptions = Vec::from_iter(formulas.iter().map(|&formula| self.copy(source, formula)));
+        match self.check(&assumptions, budget) {
             Answer::Unsat => Some(None),
-            Answer::Sat(model) => Some(Some(model)),
+            Answer::Sat(model) => {
+                Some(Some(wanted.iter().map(|it| model.value(&self.terms, self.images[it])).collect()))
+            }
             Answer::Unknown(_) => None,
         }
+    }
+
+    /// Decides formulas of its own store, with the effort for one question.
+    pub(super) fn check(&mut self, assumptions: &[Term], budget: &mut Budget) -> Answer {
+        let ticks = self.patience * (TICKS_PER_QUESTION + TICKS_PER_TERM * self.images.len() as u64);
+        budget.slice(ticks, |budget| self.solver.check(&mut self.terms, assumptions, budget))
     }
 
     /// Likely limits for an end, in order: the finite landmarks of its sort, and for floats zero and their negations.
@@ -191,7 +214,12 @@ impl Window {
             .chain([!claim])
             .filter_map(|bound| Some(Bound { term: *self.images.get(&bound.term)?, ..bound }));
         let assumptions: Vec<Term> = bounds.map(|bound| bound.formula(&mut self.terms)).collect();
-        let Some(answer) = self.check(&assumptions, budget) else { return Some(limit.next()) };
-        Some(end.orient(end.scale.rank(&answer?.value(&self.terms, self.images[&end.term]))))
+        match self.check(&assumptions, budget) {
+            Answer::Unsat => None,
+            Answer::Sat(model) => {
+                Some(end.orient(end.scale.rank(&model.value(&self.terms, self.images[&end.term]))))
+            }
+            Answer::Unknown(_) => Some(limit.next()),
+        }
     }
 }
