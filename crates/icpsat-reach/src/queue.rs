@@ -13,6 +13,8 @@ pub(crate) struct Queue {
     /// The tasks by their clocks, and then in the order of their arrival.
     waiting: BTreeMap<(u64, usize), Task>,
     arrivals: usize,
+    /// The tasks that have nothing to do until another has had a turn, with their clocks.
+    idle: Vec<(u64, Task)>,
     /// The memory that the waiting tasks keep.
     pub(crate) retained_bytes: usize,
     accounts: IdVec<GoalId, Account>,
@@ -35,6 +37,7 @@ impl Queue {
         let mut queue = Self {
             waiting: BTreeMap::new(),
             arrivals: 0,
+            idle: Vec::new(),
             retained_bytes: 0,
             accounts: session.goals.ids().map(account).collect(),
             shared_time: Duration::ZERO,
@@ -55,6 +58,15 @@ impl Queue {
         self.arrivals += 1;
         self.retained_bytes += task.bytes();
         self.waiting.insert((clock, self.arrivals), task);
+    }
+
+    pub(crate) fn set_aside(&mut self, clock: u64, task: Task) {
+        self.idle.push((clock, task));
+    }
+
+    /// Lets the idle tasks look for work again. They have not saved up time: their clocks move on to `now`.
+    pub(crate) fn wake(&mut self, now: u64) {
+        std::mem::take(&mut self.idle).into_iter().for_each(|(clock, task)| self.add(clock.max(now), task));
     }
 
     /// The task with the earliest clock.

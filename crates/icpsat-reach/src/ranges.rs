@@ -19,11 +19,12 @@ impl Ranges {
 
     /// The value of a term that has only one.
     pub(crate) fn constant(&self, term: Term) -> Option<Value> {
-        self.get(term).filter(|(_, interval)| interval.is_point()).map(|(scale, it)| scale.value(it.lo))
+        self.get(term).filter(|_| self.is_fixed(term)).map(|(scale, interval)| scale.value(interval.lo))
     }
 
+    /// Whether a term has only one value. A rank of an integer or a real may stand for many.
     pub(crate) fn is_fixed(&self, term: Term) -> bool {
-        self.get(term).is_some_and(|(_, interval)| interval.is_point())
+        self.get(term).is_some_and(|(scale, interval)| interval.is_point() && scale.sort().is_narrow())
     }
 
     /// The branch that an `ite` always takes.

@@ -116,9 +116,12 @@ impl Scheduler<'_, '_> {
             if let Some(limit) = session.settings.target_time {
                 queue.charge(session, &task, start.elapsed(), limit);
             }
+            if !matches!(status, Status::Idle) {
+                queue.wake(clock);
+            }
             match (status, task.goal()) {
                 (Status::Paused, _) => queue.add(clock, task),
-                (Status::Idle, _) => queue.add(clock + clock / 4, task),
+                (Status::Idle, _) => queue.set_aside(clock, task),
                 (Status::Retired(open), Some(goal)) => queue.retire(session, goal, open),
                 (Status::Retired(_) | Status::Done, _) => {}
             }

@@ -71,6 +71,8 @@ pub struct Settings {
     pub keep_traces: bool,
     /// Whether some effort goes into making each invariant small.
     pub minimize: bool,
+    /// Whether abstract cones start with next to nothing, so that tiny systems have some.
+    pub hasty: bool,
 }
 
 impl Default for Settings {
@@ -88,6 +90,7 @@ impl Default for Settings {
             least_progress: 0.0,
             keep_traces: false,
             minimize: false,
+            hasty: false,
         }
     }
 }

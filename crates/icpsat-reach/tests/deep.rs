@@ -221,3 +221,19 @@ fn deep_traces_keep_to_the_depths_asked_for() {
     let settings = Settings { start_depth: 700, max_depth: 700, ..Settings::default() };
     assert_eq!(system.depths(&[goal], &settings), [Some(700)]);
 }
+
+#[test]
+fn a_counter_behind_a_prescaler() {
+    let mut system = Builder::default();
+    let prescaler = system.latch(WORD, |system, count| {
+        let (is_full, zero, more) = (system.equals(count, 499), system.integer(0), system.successor(count));
+        system.op(Op::Ite, [is_full, zero, more])
+    });
+    let ticks = system.equals(prescaler, 499);
+    let count = system.latch(WORD, |system, count| {
+        let more = system.successor(count);
+        system.op(Op::Ite, [ticks, more, count])
+    });
+    let goal = system.equals(count, 100);
+    assert_eq!(system.depth(goal), Some(50_000));
+}

@@ -66,6 +66,7 @@ fn engines_agree_with_explicit_search() {
                 seed,
                 keep_traces: true,
                 minimize: seed % 3 > 0,
+                hasty: seed % 11 < 8,
                 ..Settings::default()
             };
             let mut judge = Judge { graph: &graph, settings: &settings, counts: [0; 3] };

@@ -128,8 +128,10 @@ impl Knowledge {
             if !self.range(terms, bound.term).is_some_and(keeps) {
                 self.found.push(bound.formula(terms));
             }
-            self.learn(terms, &[bound, Bound { term: self.latches[&bound.term].next, ..bound }]);
         }
+        // Not before now: one bound on a next value may imply another, which it rests on.
+        let on_nexts = bounds.iter().map(|&bound| Bound { term: self.latches[&bound.term].next, ..bound });
+        self.learn(terms, &Vec::from_iter(bounds.iter().copied().chain(on_nexts)));
     }
 
     /// Notes an inductive formula over latches, as a fact.

@@ -14,7 +14,7 @@ use crate::engines::{
     self, Bmc, Conclusion, Context, Ic3, Induction, Interpolation, Notice, Prover, Sequences,
 };
 use crate::session::{GoalId, Session, lock};
-use crate::{Engine, Fault, Interpolant, Open};
+use crate::{Engine, Fault, Interpolant, Open, Settings};
 
 /// The terms of the first abstract cone, and the factor from each to the next.
 const FIRST_SIZE: usize = 48;
@@ -25,9 +25,9 @@ const TICKS_PER_TERM: u64 = 30_000;
 pub(crate) struct GoalTask {
     pub(super) goal: GoalId,
     pub(super) engine: Engine,
-    /// The [`Session::edition`] that it works with, the size of its cone, and the ticks spent on that.
+    /// The [`Session::edition`] that it works with, how often its cone has grown, and the ticks spent on that.
     edition: usize,
-    size: usize,
+    growths: u32,
     spent: u64,
     work: Option<Box<Work>>,
 }
@@ -39,7 +39,7 @@ struct Work {
 
 impl GoalTask {
     pub(crate) fn new(goal: GoalId, engine: Engine) -> Self {
-        Self { goal, engine, edition: 0, size: FIRST_SIZE, spent: 0, work: None }
+        Self { goal, engine, edition: 0, growths: 0, spent: 0, work: None }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -52,15 +52,20 @@ impl GoalTask {
         }
     }
 
-    fn resize(&mut self, session: &Session<'_>, size: usize) {
+    fn resize(&mut self, session: &Session<'_>, growths: u32) {
         self.forget(session);
-        (self.size, self.spent) = (size, 0);
+        (self.growths, self.spent) = (growths, 0);
+    }
+
+    fn size(&self, settings: &Settings) -> usize {
+        let first = if settings.hasty { 1 } else { FIRST_SIZE };
+        first * GROWTH.pow(self.growths)
     }
 
     fn start(&self, session: &Session<'_>, budget: &mut Budget) -> Box<Work> {
         let settings = session.settings;
         let is_abstract = settings.engine == Engine::Auto && self.engine != Engine::Bmc;
-        let detail = if is_abstract { Detail::Abstract(self.size) } else { Detail::Folded };
+        let detail = if is_abstract { Detail::Abstract(self.size(settings)) } else { Detail::Folded };
         let mut cone = session.cut(&[self.goal], detail, budget);
         let prover: Box<dyn Prover> = match self.engine {
             Engine::Bmc => Box::new(Bmc::new(&mut cone, settings, settings.start_depth..=settings.max_depth)),
@@ -80,8 +85,9 @@ impl GoalTask {
             return Ok(Status::Done);
         }
         if std::mem::replace(&mut self.edition, session.edition()) != self.edition {
-            self.resize(session, FIRST_SIZE);
+            self.resize(session, 0);
         }
+        let worth = TICKS_PER_TERM * (self.size(settings) * (1 + self.edition)) as u64;
         let work = self.work.take().unwrap_or_else(|| self.start(session, budget));
         let Work { cone, prover } = &mut **self.work.insert(work);
 
@@ -95,7 +101,6 @@ impl GoalTask {
         let before = budget.spent();
         let outcome = prover.advance(&mut Context { cone, settings, budget, notify: &mut notify });
         self.spent += budget.spent() - before;
-        let worth = TICKS_PER_TERM * (self.size * (1 + self.edition)) as u64;
         let is_too_large = engines::bytes(cone, &**prover) > settings.engine_bytes();
         match outcome {
             Ok(Conclusion::Proved { formula, k }) => session.prove(goal, cone, formula, k, engine, budget),
@@ -103,7 +108,7 @@ impl GoalTask {
                 return Ok(Status::Paused);
             }
             _ if cone.is_abstract => {
-                self.resize(session, self.size * GROWTH);
+                self.resize(session, self.growths + 1);
                 return Ok(Status::Paused);
             }
             Err(Open::Budget) => return Ok(Status::Retired(Open::Size)),

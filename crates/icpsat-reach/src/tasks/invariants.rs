@@ -60,10 +60,10 @@ impl Analysis {
         let mut news =
             Vec::from_iter(cutter.facts[self.seen..].iter().filter(|&it| !self.given.contains(it)));
         news.retain(|&&fact| cutter.terms.variables(&[fact]).iter().all(|it| copies.contains_key(it)));
+        self.seen = cutter.facts.len();
         if news.is_empty() && self.invariants.round() + 1 >= ROUNDS {
             return false;
         }
-        self.seen = cutter.facts.len();
         let news = Vec::from_iter(news.into_iter().map(|&it| terms.import(&cutter.terms, it, copies)));
         drop(cutter);
 
