@@ -105,7 +105,7 @@ impl Scheduler<'_, '_> {
             let (weight, before, start) = (task.weight(session), budget.spent(), Instant::now());
             let slice = self.slice(&task, clock, weight);
             let status = budget.slice(slice, |budget| self.attempt(&mut task, budget));
-            let clock = clock + 1 + (budget.spent() - before) / weight;
+            let later = clock + 1 + (budget.spent() - before) / weight;
 
             // Past its share of the memory, a paused engine starts over, on slices that double.
             let retained = lock(&self.queue).retained_bytes + task.bytes();
@@ -120,7 +120,7 @@ impl Scheduler<'_, '_> {
                 queue.wake(clock);
             }
             match (status, task.goal()) {
-                (Status::Paused, _) => queue.add(clock, task),
+                (Status::Paused, _) => queue.add(later, task),
                 (Status::Idle, _) => queue.set_aside(clock, task),
                 (Status::Retired(open), Some(goal)) => queue.retire(session, goal, open),
                 (Status::Retired(_) | Status::Done, _) => {}
