@@ -43,6 +43,7 @@ pub(crate) fn minimize(
     cone: &mut Cone,
     conjuncts: &[Term],
     k: usize,
+    open_goals: usize,
     settings: &Settings,
     budget: &mut Budget,
 ) -> Result<Vec<Term>, Shortfall> {
@@ -52,7 +53,9 @@ pub(crate) fn minimize(
     let needed = budget.overdraw(TICKS, |budget| {
         let mut search = Search::new(cone, &conjuncts, k, settings, budget);
         search.gather()?;
-        search.prune();
+        // Pruning costs much more than it gains, so all goals together get about the effort for one.
+        let share = TICKS / (open_goals.max(1) as u64).saturating_pow(2);
+        search.prune(search.budget.spent() + share);
         Ok(search.needed())
     })?;
     Ok(with_inner_negations(
@@ -137,11 +140,11 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Tries to do without each conjunct in turn, since cores need not be minimal.
-    fn prune(&mut self) {
+    /// Tries to do without each conjunct in turn, since cores need not be minimal, until so many ticks are spent.
+    fn prune(&mut self, until: u64) {
         let mut needed = self.needed();
         for victim in needed.clone() {
-            if self.budget.is_exhausted() {
+            if self.budget.is_exhausted() || self.budget.spent() >= until {
                 return;
             }
             if !needed.remove(&victim) {

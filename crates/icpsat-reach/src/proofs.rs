@@ -81,7 +81,7 @@ impl Session<'_> {
         for has_all_facts in [false, true].into_iter().filter(|_| self.settings.minimize) {
             let (mut cone, conjuncts) = self.proof_cone(goal, formula, has_all_facts);
             budget.spend(TICKS_PER_TERM * cone.terms.count() as u64);
-            match minimize(&mut cone, &conjuncts, k, self.settings, budget) {
+            match minimize(&mut cone, &conjuncts, k, self.open_count(), self.settings, budget) {
                 Ok(needed) => {
                     let formula = cone.terms.all(&needed);
                     return close(&cone.terms, formula);

@@ -2,19 +2,23 @@
 //!
 //! Each goal is reported exactly once. A goal is reported as reached only from a replay.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use icpsat_solver::{Budget, Interrupt, Statistics};
-use icpsat_term::{Id, IdVec, System, Target, Term, TermMap, id};
+use icpsat_term::{Id, IdVec, System, Target, Term, TermMap, Trace, id};
 
 use crate::cone::{Cone, TICKS_PER_TERM};
 use crate::cutter::{Cutter, Detail};
-use crate::replay::{Replayer, Run};
+use crate::replay::{Hit, Replayer, Run};
 use crate::snapshot::States;
 use crate::{Fault, Observer, Report, Settings, Verdict};
 
 id!(pub(crate) GoalId);
+
+/// The cost of making one value of a trace, and of what the observer does with it.
+const TICKS_PER_VALUE: u64 = 40;
 
 /// A target that the run was asked about.
 pub(crate) struct Goal<'a> {
@@ -148,15 +152,25 @@ impl<'a> Session<'a> {
             crate::Engine::Bmc => claimed.iter().map(|goal| goal.index()).collect(),
             _ => self.open_goals().map(Id::index).collect(),
         };
-        let Some(hits) = replayer.replay(runs, wanted, self.settings.start_depth, budget) else {
+        let Some(mut hits) = replayer.replay(runs, wanted, self.settings.start_depth, budget) else {
             return Ok(());
         };
-        for hit in hits {
-            let trace = self
-                .settings
-                .keep_traces
-                .then(|| replayer.trace(&runs[hit.run], &runs[0].functions, hit.depth));
-            self.close(GoalId::from_index(hit.target), Verdict::Unsafe { depth: hit.depth, trace }, engine);
+        // The deepest hit of a run comes first, and the traces of the others are parts of its trace.
+        hits.sort_by_key(|hit| (hit.run, Reverse(hit.depth)));
+        for hits in hits.chunk_by(|a, b| a.run == b.run) {
+            let (run, deepest) = (&runs[hits[0].run], hits[0].depth);
+            let whole = self.settings.keep_traces.then(|| replayer.trace(run, &runs[0].functions, deepest));
+            for &Hit { target, depth, .. } in hits.iter().rev() {
+                let part = |it: &Trace| Trace {
+                    states: it.states[..=depth].to_vec(),
+                    functions: it.functions.clone(),
+                };
+                let trace = whole.as_ref().map(part);
+                budget.spend(
+                    trace.iter().flat_map(|it| &it.states).map(|it| TICKS_PER_VALUE * it.len() as u64).sum(),
+                );
+                self.close(GoalId::from_index(target), Verdict::Unsafe { depth, trace }, engine);
+            }
         }
         lock(&self.replayers).push(replayer);
         match claimed.iter().find(|&&goal| self.is_open(goal)) {

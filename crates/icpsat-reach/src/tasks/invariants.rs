@@ -23,6 +23,7 @@ pub(crate) struct Analysis {
     seen: usize,
     given: hashbrown::HashSet<Term>,
     is_between_rounds: bool,
+    excluded: Vec<GoalId>,
 }
 
 impl Analysis {
@@ -30,10 +31,22 @@ impl Analysis {
         let goals = Vec::from_iter(session.open_goals());
         let mut cone = session.cut(&goals, Detail::Exact, budget);
         let invariants = Invariants::new(&mut cone.terms, &cone.machine, &cone.roots);
-        Self { goals, cone, invariants, seen: 0, given: Default::default(), is_between_rounds: false }
+        Self {
+            goals,
+            cone,
+            invariants,
+            seen: 0,
+            given: Default::default(),
+            is_between_rounds: false,
+            excluded: Vec::new(),
+        }
     }
 
     pub(super) fn advance(&mut self, session: &Session<'_>, budget: &mut Budget) -> Status {
+        if !self.excluded.is_empty() {
+            self.report_excluded(session, budget);
+            return Status::Paused;
+        }
         if self.is_between_rounds && !self.start_round(session, budget) {
             return Status::Idle;
         }
@@ -45,13 +58,24 @@ impl Analysis {
         let ranges = self.invariants.ranges();
         self.given.extend(session.publish(&self.cone, &facts, ranges));
         budget.spend(TICKS_PER_TERM * self.cone.copies.len() as u64 / 4);
-        // An invariant that is to be shown takes work, which the goal's own tasks can share out.
-        if !session.settings.minimize {
-            let is_excluded = |root| ranges.constant(root).is_some_and(|truth| !truth.is_true());
-            let excluded = self.goals.iter().zip(&self.cone.roots).filter(|(_, root)| is_excluded(**root));
-            excluded.for_each(|(&goal, _)| session.close_as_safe(goal, Term::TRUE, 1, NAME, budget));
-        }
+        let is_excluded = |root| ranges.constant(root).is_some_and(|truth| !truth.is_true());
+        let goals = self.goals.iter().zip(&self.cone.roots).rev();
+        self.excluded.extend(goals.filter(|(_, root)| is_excluded(**root)).map(|(&goal, _)| goal));
+        self.report_excluded(session, budget);
         Status::Paused
+    }
+
+    /// Whether it is in its first round, or has goals to report.
+    pub(super) fn is_urgent(&self) -> bool {
+        self.invariants.round() == 0 && !self.is_between_rounds || !self.excluded.is_empty()
+    }
+
+    /// Reports the goals that the ranges exclude. That takes work only if their invariants are made small.
+    fn report_excluded(&mut self, session: &Session<'_>, budget: &mut Budget) {
+        while let Some(goal) = self.excluded.pop_if(|_| !session.settings.minimize || !budget.is_exhausted())
+        {
+            session.close_as_safe(goal, Term::TRUE, 1, NAME, budget);
+        }
     }
 
     /// Starts another round, if that can bring something new.

@@ -64,7 +64,9 @@ impl Task {
         match self {
             Self::Simulation(simulation) if simulation.is_advancing() => ADVANCING_SIMULATION * goals,
             Self::Simulation(_) => goals,
-            Self::Invariants(_) if session.edition() == 0 => FIRST_RANGES * goals,
+            Self::Invariants(analysis) if analysis.as_ref().is_none_or(|it| it.is_urgent()) => {
+                FIRST_RANGES * goals
+            }
             Self::Invariants(_) => LATER_INVARIANTS * goals,
             Self::Goal(_) => 1,
         }

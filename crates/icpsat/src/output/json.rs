@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use icpsat_num::Value;
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Column, Evidence, Finding, Outcome};
@@ -30,10 +30,8 @@ impl Provenance {
 }
 
 pub(super) fn line(finding: &Finding<'_>, provenance: &Provenance, elapsed: Duration) -> String {
-    let mut object = Map::new();
-    let mut put = |key: &str, value: Json| {
-        object.insert(key.to_owned(), value);
-    };
+    let mut members = Vec::new();
+    let mut put = |key: &str, value: Json| members.push(format!("\"{key}\":{value}"));
     if let Some(target) = finding.target {
         put("target", target.into());
     }
@@ -54,12 +52,14 @@ pub(super) fn line(finding: &Finding<'_>, provenance: &Provenance, elapsed: Dura
         put("targets", count.into());
     }
     match &finding.evidence {
-        Some(Evidence::Model { columns, values }) => put("model", state(columns, values)),
+        Some(Evidence::Model { columns, values }) => {
+            members.push(format!("\"model\":{}", objects(columns, [*values])))
+        }
         Some(Evidence::Trace { columns, states, functions }) => {
-            put("trace", states.iter().map(|values| state(columns, values)).collect());
             if !functions.is_empty() {
                 put("functions", functions.as_slice().into());
             }
+            members.push(format!("\"trace\":[{}]", objects(columns, states.iter().map(Vec::as_slice))));
         }
         Some(Evidence::Invariant { formula, k }) => {
             put("invariant", formula.as_str().into());
@@ -67,13 +67,26 @@ pub(super) fn line(finding: &Finding<'_>, provenance: &Provenance, elapsed: Dura
         }
         None => {}
     }
-    Json::Object(object).to_string()
+    format!("{{{}}}", members.join(","))
 }
 
-fn state(columns: &[Column], values: &[Value]) -> Json {
-    let json = |column: &Column, value: &Value| match value {
-        Value::Bool(truth) => Json::Bool(*truth),
-        _ => Json::String(column.text(value, false)),
+/// An object for each state, with commas between. A tree of JSON values would cost ten times as much.
+fn objects<'a>(columns: &[Column], states: impl IntoIterator<Item = &'a [Value]>) -> String {
+    let keys = Vec::from_iter(columns.iter().map(|column| Json::from(column.name.as_str()).to_string()));
+    // Most values stay as they are from one step to the next.
+    let mut members: Vec<Option<(&Value, String)>> = vec![None; columns.len()];
+    let object = |values: &'a [Value]| {
+        for (((member, value), column), key) in members.iter_mut().zip(values).zip(columns).zip(&keys) {
+            if member.as_ref().is_none_or(|(last, _)| *last != value) {
+                let json = if let Value::Bool(truth) = value {
+                    Json::Bool(*truth)
+                } else {
+                    column.text(value, false).into()
+                };
+                *member = Some((value, format!("{key}:{json}")));
+            }
+        }
+        format!("{{{}}}", Vec::from_iter(members.iter().flatten().map(|(_, text)| text.as_str())).join(","))
     };
-    columns.iter().zip(values).map(|(column, value)| (column.name.clone(), json(column, value))).collect()
+    Vec::from_iter(states.into_iter().map(object)).join(",")
 }

@@ -5,6 +5,7 @@ use icpsat_syntax::smtlib::value_text;
 use icpsat_term::{Term, Terms};
 
 /// A variable of a model or a trace.
+#[derive(Clone)]
 pub(crate) struct Column {
     pub(crate) name: String,
     pub(crate) signedness: Signedness,

@@ -40,7 +40,10 @@ pub(crate) fn answer(
     let mut printer = Printer {
         run,
         finish,
-        witnesses: options.style.evidence.then(|| Witnesses::new(&terms, system, in_hys)),
+        witnesses: options
+            .style
+            .evidence
+            .then(|| Witnesses::new(&terms, system, in_hys, run.limits.budget())),
         interpolants: options.interpolants.as_deref().map(create).transpose()?,
         folder: options
             .evidence
@@ -65,7 +68,7 @@ pub(crate) fn answer(
 struct Printer<'a> {
     run: &'a Run,
     finish: Finish<'a>,
-    witnesses: Option<Witnesses>,
+    witnesses: Option<Witnesses<'a>>,
     interpolants: Option<InterpolantFile>,
     folder: Option<Folder<'a>>,
     /// The first failure to write, which ends the run.
@@ -90,7 +93,7 @@ impl Printer<'_> {
             Verdict::Safe(_) => Outcome::Safe,
             Verdict::Unknown(open) => Outcome::Unknown(self.run.limits.explain_target(open)),
         };
-        let evidence = self.witnesses.as_ref().and_then(|witnesses| witnesses.of(&verdict));
+        let evidence = self.witnesses.as_mut().and_then(|witnesses| witnesses.of(target, &verdict));
         let finding = Finding { target: Some(&target.name), outcome, engine: Some(engine), evidence };
         self.run.console().report(&finding)?;
         // Counters and faults come only when the engines have been freed, so only a run that prints them waits.

@@ -87,15 +87,26 @@ impl Slicer {
         targets: &[&Target],
         others: &[Term],
     ) -> System {
-        let (mut seen, mut stack) = (TermSet::new(), [&self.fixed[..], others].concat());
-        stack.extend(targets.iter().map(|target| target.condition));
+        let roots = targets.iter().map(|target| target.condition).chain(others.iter().copied());
+        let variables = self.variables(terms, system, roots).map(|position| system.variables[position]);
+        restrict(terms, system, variables.collect(), targets.iter().copied().cloned().collect())
+    }
+
+    /// The positions of the variables that some formulas depend on.
+    pub(crate) fn variables<'a, I: Iterator<Item = Term>>(
+        &self,
+        terms: &Terms,
+        system: &'a System,
+        roots: I,
+    ) -> impl Iterator<Item = usize> + use<'a, I> {
+        let (mut seen, mut stack) = (TermSet::new(), Vec::from_iter(roots.chain(self.fixed.iter().copied())));
         while let Some(term) = stack.pop() {
             if seen.insert(term) {
                 stack.extend(terms.operands(term).iter().chain(self.ties.get(&term).into_iter().flatten()));
             }
         }
-        let variables = system.variables.iter().filter(|variable| seen.contains(&variable.current));
-        restrict(terms, system, variables.copied().collect(), targets.iter().copied().cloned().collect())
+        (0..system.variables.len())
+            .filter(move |&position| seen.contains(&system.variables[position].current))
     }
 }
 

@@ -2,17 +2,29 @@
 //!
 //! The engines own the system's terms, so what is needed of them is copied before the search starts.
 
+use std::iter::once;
+
 use hashbrown::HashMap;
-use icpsat_num::Signedness;
+use icpsat_num::{Signedness, Value};
 use icpsat_reach::{Invariant, Verdict};
+use icpsat_solver::Budget;
 use icpsat_syntax::hys;
 use icpsat_syntax::smtlib::{Writer, table_text};
-use icpsat_term::{Function, Functions, System, Term, Terms};
+use icpsat_term::{Function, Functions, System, Target, Term, Terms, Trace};
 
+use super::Slicer;
 use crate::output::{Column, Evidence};
 
-pub(super) struct Witnesses {
+/// The most variables of a system whose traces show even those that the target does not depend on.
+const FEW_VARIABLES: usize = 100;
+
+pub(super) struct Witnesses<'s> {
+    system: &'s System,
+    /// For a system with many variables, a copy of its store and what finds those of a target.
+    slicer: Option<(Terms, Slicer)>,
     columns: Vec<Column>,
+    /// The part of the last trace that is shown.
+    excerpt: (Vec<Column>, Vec<Vec<Value>>),
     /// How each variable is read, if invariants are wanted in HYS.
     hys_views: Option<HashMap<String, Signedness>>,
     /// A store with the signatures of the functions.
@@ -20,11 +32,18 @@ pub(super) struct Witnesses {
     functions: Vec<Function>,
 }
 
-impl Witnesses {
-    pub(super) fn new(terms: &Terms, system: &System, in_hys: bool) -> Self {
+impl<'s> Witnesses<'s> {
+    pub(super) fn new(terms: &Terms, system: &'s System, in_hys: bool, budget: Budget) -> Self {
         let columns =
             Vec::from_iter(system.variables.iter().map(|it| Column::new(terms, it.current, it.signedness)));
+        let slicer = (columns.len() > FEW_VARIABLES).then(|| terms.clone()).map(|mut terms| {
+            let slicer = Slicer::new(&mut terms, system, budget);
+            (terms, slicer)
+        });
         Self {
+            system,
+            slicer,
+            excerpt: Default::default(),
             hys_views: in_hys.then(|| columns.iter().map(|it| (it.name.clone(), it.signedness)).collect()),
             columns,
             signatures: terms.sibling(),
@@ -32,13 +51,19 @@ impl Witnesses {
         }
     }
 
-    pub(super) fn of<'a>(&'a self, verdict: &'a Verdict<'_>) -> Option<Evidence<'a>> {
+    pub(super) fn of<'a>(&'a mut self, target: &Target, verdict: &'a Verdict<'_>) -> Option<Evidence<'a>> {
         match verdict {
-            Verdict::Unsafe { trace, .. } => trace.as_ref().map(|trace| Evidence::Trace {
-                columns: &self.columns,
-                states: &trace.states,
-                functions: self.tables(&trace.functions),
-            }),
+            Verdict::Unsafe { trace, .. } => {
+                let Trace { states, functions } = trace.as_ref()?;
+                let functions = self.tables(functions);
+                let Some((terms, slicer)) = &self.slicer else {
+                    return Some(Evidence::Trace { columns: &self.columns, states, functions });
+                };
+                let shown = Vec::from_iter(slicer.variables(terms, self.system, once(target.condition)));
+                let states = states.iter().map(|state| shown.iter().map(|&it| state[it].clone()).collect());
+                self.excerpt = (shown.iter().map(|&it| self.columns[it].clone()).collect(), states.collect());
+                Some(Evidence::Trace { columns: &self.excerpt.0, states: &self.excerpt.1, functions })
+            }
             &Verdict::Safe(Invariant { terms, formula, k }) => {
                 let text = self
                     .in_hys(terms, formula)
