@@ -14,7 +14,7 @@ use crate::format::{Line, Literal, Rule, VERSION, Words};
 use crate::lemmas::Lemmas;
 use crate::logic::Formulas;
 use crate::resolution::Clauses;
-use crate::{Fault, affine, cycles, ensure, linear};
+use crate::{Fault, affine, cycles, ensure, numbers};
 
 /// Why a proof is not accepted.
 #[derive(Debug, thiserror::Error)]
@@ -177,9 +177,10 @@ impl Checker {
                     Rule::Affine(side, expansions) => {
                         affine::least(terms, cell, *side, expansions).is_some_and(|least| least > 0.0)
                     }
-                    Rule::Linear(multiples) => linear::is_contradiction(terms, formulas, cell, multiples),
+                    Rule::Linear(multiples) => numbers::is_contradiction(terms, formulas, cell, multiples),
+                    Rule::MeanValue(term) => numbers::misses_mean_values(terms, cell, *term),
                     Rule::Equation(term, below, above) => {
-                        linear::splits_wrongly(terms, formulas, cell, *term, [*below, *above])
+                        numbers::splits_wrongly(terms, formulas, cell, *term, [*below, *above])
                     }
                 }
         });

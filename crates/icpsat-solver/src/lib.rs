@@ -9,6 +9,7 @@ mod cdcl;
 pub mod contract;
 mod enclosures;
 mod encode;
+mod identities;
 mod interpolate;
 mod lit;
 mod local_search;

@@ -23,6 +23,8 @@ pub struct Statistics {
     pub affine_forms: u64,
     /// Conflicts that the simplex method gave.
     pub linear_conflicts: u64,
+    /// Conflicts that a mean-value form gave.
+    pub mean_values: u64,
     /// Gates of circuits that became clauses.
     pub gates: u64,
     /// Models that local search found.
@@ -32,7 +34,7 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    fn counters(&mut self) -> [(&'static str, &mut u64); 12] {
+    fn counters(&mut self) -> [(&'static str, &mut u64); 13] {
         [
             ("checks", &mut self.checks),
             ("variables", &mut self.variables),
@@ -43,6 +45,7 @@ impl Statistics {
             ("cycles", &mut self.cycles),
             ("affine-forms", &mut self.affine_forms),
             ("linear-conflicts", &mut self.linear_conflicts),
+            ("mean-values", &mut self.mean_values),
             ("gates", &mut self.gates),
             ("local-models", &mut self.local_models),
             ("interpolants", &mut self.interpolants),

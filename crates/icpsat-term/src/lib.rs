@@ -6,9 +6,11 @@
 mod build;
 pub mod circuit;
 mod classes;
+mod expansion;
 mod index;
 pub mod lanes;
 mod linear;
+mod mean_value;
 mod model;
 mod numbers;
 mod preprocessed;
@@ -21,8 +23,10 @@ mod system;
 mod walk;
 
 pub use classes::Classes;
+pub use expansion::{Expansion, Monomial};
 pub use index::{Id, IdVec};
 pub use linear::Linear;
+pub use mean_value::MeanValue;
 pub use model::{Functions, Model};
 pub use preprocessed::{Component, Preprocessed};
 pub use simplified::Simplified;

@@ -107,6 +107,8 @@ pub enum Rule {
     Linear(Vec<(Source, RBig)>),
     /// An equation of numbers would differ from the conjunction of these two comparisons of its sides.
     Equation(Term, Term, Term),
+    /// The mean-value form of this comparison would not allow its truth.
+    MeanValue(Term),
 }
 
 /// A valid formula, named by what it is about.
@@ -116,6 +118,8 @@ pub enum Lemma {
     Monotone(Term, Term),
     /// This formula, which bounds the result of an operator where its operands are bounded.
     Range(Term),
+    /// This equation, whose sides are the same polynomial.
+    Identity(Term),
     /// Two calls, or two reads, differ in an argument or agree in the result.
     Congruent(Term, Term),
     /// A read gives the element of its array.

@@ -266,10 +266,12 @@ keywords! {
     Rule {
         "term" Term(term), "gate" Gate(node), "bit" Bit(term, index), "cycle" Cycle(edges),
         "affine" Affine(side, expansions), "linear" Linear(multiples), "equation" Equation(term, below, above),
+        "mean-value" MeanValue(term),
     }
     Lemma {
         "monotone" Monotone(f, g), "range" Range(formula), "congruent" Congruent(f, g), "read" Read(read),
         "agree" Agree(equation, index), "agree-elsewhere" AgreeElsewhere(equation), "differ" Differ(equation),
+        "identity" Identity(equation),
     }
     Line {
         "resolve" Resolve(slot, first, links), "leaf" Leaf(slot, rule, clause),

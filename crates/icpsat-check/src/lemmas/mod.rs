@@ -44,6 +44,7 @@ impl Lemmas {
     pub(crate) fn derive(&mut self, terms: &mut Terms, lemma: &Lemma) -> Result<Vec<Term>, Fault> {
         let formulas = match *lemma {
             Lemma::Monotone(f, g) => monotone::lemmas(terms, f, g),
+            Lemma::Identity(formula) => crate::numbers::is_identity(terms, formula).then(|| vec![formula]),
             Lemma::Range(formula) => (range::is_valid(terms, formula) == Some(true)).then(|| vec![formula]),
             _ => self.clause(terms, lemma).map(|clause| vec![terms.rewrite(Op::Or, &clause)]),
         };
@@ -65,7 +66,7 @@ impl Lemmas {
             Lemma::Agree(equation, index) => self.arrays.agree(terms, equation, Some(index)),
             Lemma::AgreeElsewhere(equation) => self.arrays.agree(terms, equation, None),
             Lemma::Differ(equation) => self.arrays.differ(terms, equation),
-            Lemma::Monotone(..) | Lemma::Range(_) => None,
+            Lemma::Monotone(..) | Lemma::Range(_) | Lemma::Identity(_) => None,
         }
     }
 }

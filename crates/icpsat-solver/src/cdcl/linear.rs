@@ -36,6 +36,8 @@ pub(crate) struct LinearTheory {
     pending: Vec<Arc<Limit>>,
     /// The number of events whose limits are imposed.
     seen: usize,
+    /// Whether decisions ignore the present values, until the next assignment is complete.
+    pub(crate) is_scattered: bool,
     pub(crate) leaves: Vec<Link>,
     /// The positions of the leaves that are integers, the next to be looked at first.
     pub(crate) integers: std::collections::VecDeque<usize>,
@@ -132,13 +134,9 @@ impl Engine {
             Err(farkas) => farkas,
         };
         self.statistics.linear_conflicts += 1;
-        let mut premises = Vec::from_iter(farkas.iter().map(|(limit, _)| limit.lit));
-        premises.retain(|&lit| self.trail.event_of(lit) != EventId::INITIAL);
-        premises.sort_unstable();
-        premises.dedup_by_key(|lit| lit.side());
+        let premises = farkas.iter().map(|(limit, _)| limit.lit).collect();
         let basis = self.proof.farkas(farkas);
-        let step = self.proof.leaf_by(basis, self.partition, premises.iter().map(|&premise| !premise));
-        Some(Next::Learn(self.analyze_lemma(&premises, step)))
+        Some(Next::Learn(self.refute_premises(premises, basis, self.partition)))
     }
 
     /// Looks for values within the limits of all true literals.
@@ -156,12 +154,13 @@ impl Engine {
             return lit;
         };
         let agrees = theory.agrees_with(lit).or_else(|| Some(!theory.agrees_with(!lit)?));
-        if agrees == Some(false) { !lit } else { lit }
+        if agrees == Some(false) && !theory.is_scattered { !lit } else { lit }
     }
 
     /// Branches on an integer whose value is none, toward zero.
     pub(super) fn branch_on_integer(&mut self) -> Option<Next> {
         let theory = self.linear.as_deref_mut()?;
+        theory.is_scattered = false;
         self.ticks += 10 * theory.integers.len() as u64;
         let turn = theory.integers.iter().position(|&position| {
             let value = theory.simplex.value(theory.leaves[position].column);

@@ -182,6 +182,7 @@ impl Engine {
     /// Returns to the root, and has the next decisions go anywhere.
     pub(crate) fn scatter(&mut self, rng: &mut fastrand::Rng) {
         self.return_to_root();
+        self.linear.iter_mut().for_each(|theory| theory.is_scattered = true);
         self.brancher.scatter(&self.trail, rng);
     }
 

@@ -5,8 +5,9 @@
 
 use super::Engine;
 use super::analyze::Nogood;
+use crate::proof::Basis;
 use crate::relations::{AffineForms, Argument, negative_cycle};
-use crate::{Options, Technique};
+use crate::{Lit, Options, Partition, Technique};
 
 /// A method that always fails gets one part in this many of the search.
 const SHARE: u64 = 16;
@@ -66,7 +67,7 @@ impl Engine {
                 *count += u64::from(succeeded);
                 succeeded.then_some((argument.partition?, argument.premises, argument.outline))
             };
-        let (partition, mut premises, outline) = self
+        let (partition, premises, outline) = self
             .constraints
             .held_back
             .iter()
@@ -77,11 +78,27 @@ impl Engine {
                 attempt(affine, &mut self.statistics.affine_forms, &mut |argument| forms.refute(argument))
             })?;
 
+        let basis = self.proof.argument(outline);
+        Some(self.refute_premises(premises, basis, partition))
+    }
+
+    /// The nogood from true literals that cannot all hold.
+    pub(super) fn refute_premises(
+        &mut self,
+        mut premises: Vec<Lit>,
+        basis: Basis,
+        partition: Partition,
+    ) -> Nogood {
         premises.retain(|&lit| self.trail.event_of(lit) != super::EventId::INITIAL);
         premises.sort_unstable();
         premises.dedup_by_key(|lit| lit.side());
-        let basis = self.proof.argument(outline);
         let step = self.proof.leaf_by(basis, partition, premises.iter().map(|&premise| !premise));
-        Some(self.analyze_lemma(&premises, step))
+        self.analyze_lemma(&premises, step)
+    }
+
+    /// Learns from true literals that cannot all hold.
+    pub(crate) fn learn_lemma(&mut self, premises: Vec<Lit>, basis: Basis, partition: Partition) {
+        let nogood = self.refute_premises(premises, basis, partition);
+        self.learn(nogood);
     }
 }

@@ -8,13 +8,16 @@ use hashbrown::HashMap;
 use icpsat_check::format::Source;
 use icpsat_num::{Interval, Op, RBig, Rank, Scale, Signedness, Sort, Value};
 use icpsat_term::circuit::Node;
-use icpsat_term::{Linear, Term, TermMap, Terms};
+use icpsat_term::{Linear, MeanValue, Term, TermMap, Terms};
 
 use super::Encoder;
 use crate::cdcl::{Link, Role};
 use crate::lit::{Lit, Var};
-use crate::proof::Basis;
+use crate::proof::{Basis, Partition};
 use crate::simplex::{Column, Combination, Fraction, Limit, Quantity};
+
+/// The largest function whose mean-value form is worth its cost.
+const MAX_CURVE: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Numbers {
@@ -24,6 +27,8 @@ pub(crate) struct Numbers {
     pub(crate) is_curved: bool,
     /// The variables and choices under such operators, in order.
     pub(crate) splittable: std::collections::BTreeSet<Var>,
+    /// The comparisons of such operators that have a leaf more than once.
+    pub(crate) curves: Vec<(Term, MeanValue, Partition)>,
 }
 
 /// How an expression compares with zero.
@@ -37,6 +42,11 @@ enum Sign {
 /// Whether a term is a number or has one as an operand.
 pub(super) fn involves_numbers(terms: &Terms, term: Term) -> bool {
     terms.has_numbers() && terms.operands(term).iter().chain([&term]).any(|&it| terms.sort(it).is_number())
+}
+
+/// Whether a leaf is other than a smooth function of other numbers.
+fn is_free(terms: &Terms, leaf: Term) -> bool {
+    matches!(terms.application(leaf), None | Some((Op::Ite | Op::Floor, _)))
 }
 
 fn scale_of(terms: &Terms, term: Term) -> Option<Scale> {
@@ -96,8 +106,7 @@ impl Encoder {
         }
         for &operand in operands.iter().filter(|&&it| terms.sort(it).is_number()) {
             let leaves = Linear::of(terms, [(operand, RBig::ONE)]).summands.into_iter().map(|(leaf, _)| leaf);
-            let free = leaves
-                .filter(|&leaf| matches!(terms.application(leaf), None | Some((Op::Ite | Op::Floor, _))));
+            let free = leaves.filter(|&leaf| is_free(terms, leaf));
             self.numbers.splittable.extend(free.map(|leaf| self.vars[&leaf]));
         }
     }
@@ -111,6 +120,12 @@ impl Encoder {
         }
         let (holds, mut difference) = (self.truths[&term], Linear::difference(terms, a, b));
         self.limit(terms, holds, &difference, &[Sign::AtMost], Source::Comparison(term));
+        let is_curved = |&(leaf, _): &(Term, RBig)| !is_free(terms, leaf);
+        if difference.summands.iter().any(is_curved) {
+            let function =
+                Some(MeanValue::new(terms, [a, b])).filter(|it| it.size() <= MAX_CURVE && it.has_repeats());
+            self.numbers.curves.extend(function.map(|function| (term, function, self.engine.partition)));
+        }
         let opposite = if scale == Scale::Whole { Sign::AtLeast } else { Sign::Above };
         difference.constant -= RBig::from(u8::from(scale == Scale::Whole));
         self.limit(terms, !holds, &difference, &[opposite], Source::Comparison(term));

@@ -20,7 +20,9 @@ use crate::enclosures::Enclosures;
 use crate::encode::{Encoder, Exchange, Style, TICKS_PER_GATE};
 use crate::monotonicity::Monotonicity;
 use crate::witness::{Ending, Refinement};
-use crate::{Answer, Budget, Lit, LocalSearch, Options, Partition, Statistics, StepId, Technique, Unknown};
+use crate::{
+    Answer, Budget, Lit, LocalSearch, Options, Partition, Statistics, StepId, Technique, Unknown, identities,
+};
 
 /// The cost of preparing local search, for each variable of the search.
 const TICKS_TO_COMPILE: u64 = 300;
@@ -57,6 +59,8 @@ pub(crate) struct Portfolio {
     monotonicity: Monotonicity,
     /// The lemmas about ranges.
     ranges: Vec<Term>,
+    /// The lemmas about polynomials.
+    identities: Vec<Term>,
     /// The terms that have been searched for comparisons.
     searched: TermSet,
     query: Option<Query>,
@@ -78,6 +82,7 @@ impl Portfolio {
             exchange: Exchange::default(),
             monotonicity: Monotonicity::default(),
             ranges: Vec::new(),
+            identities: Vec::new(),
             searched: TermSet::new(),
             query: None,
             refutation: None,
@@ -153,6 +158,17 @@ impl Portfolio {
         let formulas: Vec<_> =
             asserted.chain(assumptions.iter().map(|&formula| (formula, self.partition))).collect();
         let mut enclosures = Enclosures::new(terms, formulas.iter().map(|&(formula, _)| formula));
+        // Products relate comparisons of different assertions, so these are taken a partition at a time.
+        for group in formulas.chunk_by(|a, b| a.1 == b.1).filter(|_| self.intervals.encoder.numbers.is_curved)
+        {
+            let cone = terms.cone_until(&Vec::from_iter(group.iter().map(|it| it.0)), |term| {
+                self.searched.contains(&term)
+            });
+            for formula in identities::lemmas(terms, &cone) {
+                self.identities.push(formula);
+                self.assertions.push(Assertion { formula, partition: group[0].1, is_lemma: true });
+            }
+        }
         for (formula, partition) in formulas {
             let cone = terms.cone_until(&[formula], |term| self.searched.contains(&term));
             let mut lemmas = self.monotonicity.lemmas(terms, &cone);
@@ -274,6 +290,12 @@ impl Portfolio {
         self.candidate = refinement.candidate.take().or(self.candidate.take());
         match ending {
             Ending::Model(model) => Some(Answer::Sat(model)),
+            // The lemmas may yet refute it.
+            Ending::Candidate if !query.has_lemmas => {
+                query.refinement = None;
+                query.turns.charge(Strategy::Intervals, TICKS_BEFORE_LEMMAS);
+                None
+            }
             Ending::Candidate => Some(Answer::Unknown(Unknown::Candidate)),
             Ending::Other(outcome) => self.conclude(terms, Style::Intervals, outcome, budget),
         }
@@ -342,7 +364,8 @@ impl Portfolio {
     /// The lemmas that it has added, as a proof states them.
     pub(crate) fn lemmas(&self) -> impl Iterator<Item = Lemma> {
         let pairs = self.monotonicity.pairs().into_iter().map(|(f, g)| Lemma::Monotone(f, g));
-        pairs.chain(self.ranges.iter().map(|&formula| Lemma::Range(formula)))
+        let identities = self.identities.iter().map(|&formula| Lemma::Identity(formula));
+        pairs.chain(self.ranges.iter().map(|&formula| Lemma::Range(formula))).chain(identities)
     }
 
     fn encoders(&self) -> impl Iterator<Item = &Encoder> {

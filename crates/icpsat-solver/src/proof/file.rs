@@ -90,6 +90,7 @@ fn write_steps(encoder: &mut Encoder, goal: StepId, writer: &mut Writer<impl Wri
                     Basis::Bit(term, index) => format::Rule::Bit(term, index),
                     Basis::Argument(id) => log.arguments[id].rule(|var| encoder.term_of(var)),
                     Basis::Equation(term, [below, above]) => format::Rule::Equation(term, below, above),
+                    Basis::MeanValue(formula) => format::Rule::MeanValue(formula),
                     Basis::Farkas(id) => format::Rule::Linear(
                         log.sums[id]
                             .iter()

@@ -74,6 +74,8 @@ pub(crate) enum Basis {
     /// That an equation of numbers is the conjunction of two comparisons.
     Equation(Term, [Term; 2]),
     Farkas(FarkasId),
+    /// The mean-value form of a comparison.
+    MeanValue(Term),
 }
 
 enum Entry {

@@ -1,10 +1,10 @@
 //! From a point that nearly meets some equations to one that meets them exactly.
 //!
-//! An equation that is linear in the open inputs eliminates one. One that has a single open input gives it a zero
-//! that a change of sign proves. When neither is left, an input that keeps an equation from being linear takes a
-//! simple rational near its approximation.
+//! An equation that is linear in the open inputs eliminates one. When none is left, an input that keeps an equation
+//! from being linear is fixed: at a zero that a change of sign proves, if some equation restricts it, and otherwise
+//! at a simple rational near its approximation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashMap;
 use icpsat_num::{RBig, Real};
@@ -13,6 +13,8 @@ use icpsat_term::IdVec;
 use super::newton::{Approximation, size};
 use super::tape::{Demand, Input, Node, NodeId, Tape};
 
+/// The most equations that are solved on the way from an input to the equation that restricts it.
+const MAX_STEPS: usize = 8;
 const SECANT_STEPS: usize = 8;
 /// The radii within which a change of sign is looked for, relative to the size of the zero.
 const RADII: [f64; 4] = [1e-15, 1e-13, 1e-10, 1e-7];
@@ -91,6 +93,31 @@ impl Shape {
     }
 }
 
+/// How the value of one input settles an equation.
+struct Plan {
+    /// Equations that are solved for an input each, in order.
+    steps: Vec<(usize, Input)>,
+    /// The equation that is then left without an open input.
+    last: usize,
+}
+
+/// The plan for an input, unless no equation restricts its value.
+fn plan(input: Input, equations: &[(usize, BTreeMap<Input, Dependence>)]) -> Option<Plan> {
+    let (mut known, mut steps) = (BTreeSet::from([input]), Vec::<(usize, Input)>::new());
+    loop {
+        let mut next = None;
+        for (equation, inputs) in equations.iter().filter(|it| steps.iter().all(|step| step.0 != it.0)) {
+            match Vec::from_iter(inputs.iter().filter(|it| !known.contains(it.0)).take(2))[..] {
+                [] => return Some(Plan { steps, last: *equation }),
+                [(&open, how)] if *how != Dependence::Argument => next = next.or(Some((*equation, open))),
+                _ => {}
+            }
+        }
+        steps.push(next.filter(|_| steps.len() < MAX_STEPS)?);
+        known.extend(next.map(|step| step.1));
+    }
+}
+
 struct Solution<'a> {
     tape: &'a Tape,
     near: &'a Approximation,
@@ -117,17 +144,17 @@ pub(super) fn solve(
     while !equations.is_empty() {
         let (mut curved, count) = (Vec::new(), equations.len());
         for equation in equations {
-            match solution.shape(equation, None)? {
+            match solution.shape(equation, &[])? {
                 Shape::Affine(affine) => solution.eliminate(affine)?,
                 Shape::Curved(inputs) => curved.push((equation, inputs)),
             }
         }
         if curved.len() == count {
             let simplest = (0..count).find(|&it| curved[it].1.len() == 1).unwrap_or(0);
-            let (equation, inputs) = &curved[simplest];
-            if solution.straighten(*equation, inputs)? {
-                curved.remove(simplest);
-            }
+            let input = solution.obstacle(curved[simplest].0, &curved[simplest].1)?;
+            let plan = plan(input, &curved);
+            solution.fix(input, plan.as_ref())?;
+            curved.retain(|(equation, _)| plan.as_ref().is_none_or(|plan| plan.last != *equation));
         }
         equations = curved.into_iter().map(|(equation, _)| equation).collect();
     }
@@ -169,26 +196,40 @@ impl Solution<'_> {
         self.bind(input, equation.times(&slope.neg().inverse()?)?)
     }
 
-    /// Fixes an input of an equation that is not linear, and tells whether that has settled the equation.
-    fn straighten(&mut self, equation: usize, inputs: &BTreeMap<Input, Dependence>) -> Option<bool> {
+    /// The input that most keeps an equation from being linear, and of those the one that moves it least.
+    fn obstacle(&self, equation: usize, inputs: &BTreeMap<Input, Dependence>) -> Option<Input> {
         let pull = |input: Input| {
             self.near.rows[equation].1.iter().find(|it| it.0 == input).map_or(0.0, |it| it.1.abs())
         };
-        let (&input, _) =
-            inputs.iter().max_by(|a, b| a.1.cmp(b.1).then(pull(*b.0).total_cmp(&pull(*a.0))))?;
+        inputs
+            .iter()
+            .max_by(|a, b| a.1.cmp(b.1).then(pull(*b.0).total_cmp(&pull(*a.0))))
+            .map(|(&input, _)| input)
+    }
+
+    /// Gives an input a value, which meets the last equation of a plan if it can.
+    fn fix(&mut self, input: Input, plan: Option<&Plan>) -> Option<()> {
         let mut value = self.rounded(input)?;
-        if inputs.len() == 1 && self.at(equation, input, value.clone())? != zero() {
-            value = self.zero(equation, input).unwrap_or(value);
+        if let Some(plan) = plan.filter(|plan| self.at(plan, input, value.clone()) != Some(zero())) {
+            value = self.zero(plan, input).unwrap_or(value);
         }
-        self.bind(input, value.into()).map(|()| inputs.len() == 1)
+        self.bind(input, value.into())
     }
 
-    /// The value of an equation that has one open input.
-    fn at(&mut self, equation: usize, input: Input, value: Real) -> Option<Real> {
-        self.shape(equation, Some((input, value)))?.constant().cloned()
+    /// The value of the last equation of a plan. Whatever the input's value, the same operations are done.
+    fn at(&mut self, plan: &Plan, input: Input, value: Real) -> Option<Real> {
+        let mut trial = vec![(input, value)];
+        for &(equation, input) in &plan.steps {
+            let Shape::Affine(Affine { constant, mut slopes }) = self.shape(equation, &trial)? else {
+                return None;
+            };
+            let slope = slopes.remove(&input).filter(|_| slopes.is_empty())?;
+            trial.push((input, constant.mul(&slope.neg().inverse()?)?));
+        }
+        self.shape(plan.last, &trial)?.constant().cloned()
     }
 
-    fn zero(&mut self, equation: usize, input: Input) -> Option<Real> {
+    fn zero(&mut self, equation: &Plan, input: Input) -> Option<Real> {
         let mut x = self.near.point[input];
         let mut height =
             |x: f64| Some(self.at(equation, input, RBig::try_from(x).ok()?.into())?.enclosure().middle());
@@ -212,8 +253,8 @@ impl Solution<'_> {
             .find_map(|radius| Real::zero_of([x - radius, x + radius], |x| self.at(equation, input, x)))
     }
 
-    /// What the expression of a condition is over the open inputs, one of which may have a value on trial.
-    fn shape(&mut self, condition: usize, trial: Option<(Input, Real)>) -> Option<Shape> {
+    /// What the expression of a condition is over the open inputs, some of which may have values on trial.
+    fn shape(&mut self, condition: usize, trial: &[(Input, Real)]) -> Option<Shape> {
         use Dependence::{Argument, Factor, Linear};
         let nodes = &self.tape.conditions[condition].nodes;
         *self.ticks += TICKS_PER_NODE * nodes.len() as u64;
@@ -225,11 +266,12 @@ impl Solution<'_> {
                 (Node::Constant(value, _), ..) => Some(value.clone().into()),
                 (&Node::Input(input), ..) => {
                     let mut binding = self.bindings[input].clone();
-                    match trial.as_ref().and_then(|(open, value)| Some((binding.slopes.remove(open)?, value)))
-                    {
-                        Some((slope, value)) => Some(binding.add_multiple(&slope, &value.clone().into())?),
-                        None => Some(binding),
+                    for (open, value) in trial {
+                        if let Some(slope) = binding.slopes.remove(open) {
+                            binding = binding.add_multiple(&slope, &value.clone().into())?;
+                        }
                     }
+                    Some(binding)
                 }
                 (Node::Add(_), Some(Shape::Affine(a)), Some(Shape::Affine(b))) => {
                     Some(a.clone().add_multiple(&RBig::ONE.into(), b)?)

@@ -7,6 +7,7 @@
 
 mod exact;
 mod newton;
+mod slopes;
 mod tape;
 
 use icpsat_num::{Enclosure, Interval, Rank, Real, Scale};
@@ -22,7 +23,7 @@ const FIRST_WIDTH: f64 = 1e-3;
 const REFINEMENT: f64 = 1.0 / 64.0;
 /// The candidates after which a query is given up.
 const MAX_CANDIDATES: u32 = 32;
-/// The search for points, and the simplex method on boxes, each get one part in this many of the work.
+/// The search for points, and the failures of each method for boxes, get one part in this many of the work.
 const SHARE: u64 = 3;
 const TICKS_PER_TERM: u64 = 600;
 
@@ -38,10 +39,14 @@ pub(crate) struct Refinement {
     /// The last candidate.
     pub(crate) candidate: Option<Model>,
     attempts: u64,
-    /// The ticks of the whole query, of the attempts at points, and of the simplex method on boxes.
+    /// The ticks of the whole query, of the attempts at points, and of the failures of the simplex method
+    /// and of mean-value forms on boxes.
     work: u64,
     spent_on_points: u64,
     spent_on_boxes: u64,
+    spent_on_slopes: u64,
+    /// The comparison whose mean-value form is tried next.
+    next_curve: usize,
 }
 
 /// How the search for a model ends.
@@ -64,6 +69,8 @@ impl Refinement {
             work: 0,
             spent_on_points: 0,
             spent_on_boxes: 0,
+            spent_on_slopes: 0,
+            next_curve: 0,
         }
     }
 
@@ -86,11 +93,20 @@ impl Refinement {
                 return Ending::Other(outcome);
             }
             let split = self.split(encoder);
+            if split.is_none() || self.spent_on_slopes * SHARE <= self.work {
+                let before = encoder.engine.ticks;
+                if slopes::refute(encoder, &mut self.next_curve) {
+                    is_confining = false;
+                    continue;
+                }
+                self.spent_on_slopes += encoder.engine.ticks - before;
+            }
+            let before = encoder.engine.ticks;
             is_confining = split.is_none() || self.spent_on_boxes * SHARE <= self.work;
             if is_confining && !encoder.engine.confine_leaves() {
                 continue;
             }
-            self.spent_on_boxes += encoder.engine.ticks;
+            self.spent_on_boxes += encoder.engine.ticks - before;
             is_confining = false;
             if split.is_none() || self.spent_on_points * SHARE <= self.work {
                 let mut ticks = 0;

@@ -1,7 +1,7 @@
-//! Linear contradictions among numbers, in exact rationals.
+//! Relations among numbers: linear contradictions in exact rationals, identities and mean values.
 
-use icpsat_num::{Op, RBig, Scale, Signedness, Sort};
-use icpsat_term::{Linear, Term, Terms};
+use icpsat_num::{Enclosure, Op, RBig, Scale, Signedness, Sort};
+use icpsat_term::{Expansion, Linear, MeanValue, Term, TermMap, Terms};
 
 use crate::cell::Cell;
 use crate::format::Source;
@@ -91,4 +91,29 @@ pub(crate) fn splits_wrongly(
     terms.application(halves[0]) == Some((Op::NumLe, &[a, b]))
         && terms.application(halves[1]) == Some((Op::NumLe, &[b, a]))
         && ![[true, true], [true, false], [false, true]].into_iter().any(&mut allows)
+}
+
+/// Whether a formula equates two forms of one polynomial.
+pub(crate) fn is_identity(terms: &Terms, formula: Term) -> bool {
+    let Some((Op::Eq, &[a, b])) = terms.application(formula) else { return false };
+    let [left, right] = [a, b].map(|side| Expansion::of(terms, side, &mut TermMap::new()));
+    terms.sort(a).is_number() && left.is_some() && left == right
+}
+
+/// Whether the mean-value form of a comparison rules out the truth that it has in the box.
+pub(crate) fn misses_mean_values(terms: &Terms, cell: &Cell, formula: Term) -> bool {
+    let (Some((Op::NumLe, &[a, b])), Some(truth)) = (terms.application(formula), cell.truth(terms, formula))
+    else {
+        return false;
+    };
+    let range = |leaf| {
+        let scale = Scale::for_bounds(terms.sort(leaf), Signedness::Signed).expect("a number");
+        scale.enclosure(cell.ranks(terms, leaf, scale))
+    };
+    let (function, allowed) = (
+        MeanValue::new(terms, [a, b]),
+        if truth { Enclosure::POSITIVE.below() } else { Enclosure::POSITIVE },
+    );
+    function.leaves().any(|leaf| range(leaf).is_empty())
+        || function.enclosure(range).is_some_and(|values| values.meet(allowed).is_empty())
 }
