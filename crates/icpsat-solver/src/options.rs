@@ -11,9 +11,10 @@ pub enum Technique {
     LocalSearch,
     /// Order and difference cycles.
     Cycles,
-    /// Affine forms, in which shared operands cancel.
+    /// Affine and mean-value forms, in which shared operands cancel.
     AffineForms,
-    /// Lemmas that an operator keeps the order of its operands, or the ranges of wide ones.
+    /// Lemmas that an operator keeps the order of its operands, about the ranges of wide ones, or that two
+    /// forms of a polynomial are equal.
     Monotonicity,
     /// Circuits beside the constraints of bitwise operators.
     KnownBits,

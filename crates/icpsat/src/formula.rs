@@ -1,16 +1,17 @@
 //! Single formulas, and the check that stands between every model and the word `sat`.
 
-use icpsat_solver::{Answer, Statistics, Unknown, prove, solve};
+use icpsat_solver::{Answer, Statistics, Unknown, approximate, prove};
 use icpsat_syntax::hys::Formula;
 use icpsat_term::{Term, Terms};
 
+use crate::extremum::improve;
 use crate::output::{Column, Evidence, Finding, Outcome};
 use crate::{Error, Run, proof};
 
 /// What reports name as the engine of a formula.
 const ENGINE: &str = "solver";
 
-/// The answer, unless it is a model that fails the formulas as they were read.
+/// The answer, unless it is a model that fails the formulas as they were read, or cannot be evaluated on them.
 pub(crate) fn confirmed(answer: Answer, terms: &Terms, formulas: &[Term]) -> Result<Answer, Error> {
     match answer {
         Answer::Sat(model) => match model.truth(terms, formulas) {
@@ -28,24 +29,39 @@ pub(crate) fn confirmed(answer: Answer, terms: &Terms, formulas: &[Term]) -> Res
 pub(crate) fn answer(run: &Run, terms: &mut Terms, formula: &Formula) -> Result<Statistics, Error> {
     let (mut budget, mut statistics) = (run.limits.budget(), Statistics::default());
     let (assertions, options) = (&formula.assertions, &run.options.solver());
-    let (answer, mut refutation) = match run.options.proof {
-        Some(_) => prove(terms, assertions, options, &mut budget, &mut statistics),
-        None => (solve(terms, assertions, options, &mut budget, &mut statistics), None),
-    };
-    refutation.iter_mut().try_for_each(|refutation| proof::save(run, 1, refutation))?;
-    let (columns, values);
-    let (outcome, evidence) = match confirmed(answer, terms, &formula.assertions)? {
-        Answer::Sat(model) if run.options.style.evidence => {
-            let variables = formula.variables.iter();
-            columns = Vec::from_iter(variables.clone().map(|&(it, view)| Column::new(terms, it, view)));
-            values = Vec::from_iter(variables.map(|&(it, _)| model.value(terms, it)));
-            (Outcome::Sat, Some(Evidence::Model { columns: &columns, values: &values }))
+    let objective = run.options.aim.as_ref().map(|aim| aim.objective(run, terms, formula)).transpose()?;
+    let (answer, mut model) = match run.options.proof {
+        Some(_) => {
+            let (answer, mut refutation) = prove(terms, assertions, options, &mut budget, &mut statistics);
+            refutation.iter_mut().try_for_each(|refutation| proof::save(run, 1, refutation))?;
+            (answer, None)
         }
-        Answer::Sat(_) => (Outcome::Sat, None),
-        Answer::Unsat => (Outcome::Unsat, None),
-        Answer::Unknown(unknown) => (Outcome::Unknown(run.limits.explain_query(unknown, &budget)), None),
+        None => approximate(terms, assertions, options, &mut budget, &mut statistics),
     };
-    run.console().report(&Finding { target: None, outcome, engine: Some(ENGINE), evidence })?;
+    let mut optimum = None;
+    let outcome = match (confirmed(answer, terms, assertions)?, objective) {
+        (Answer::Sat(first), Some(objective)) => {
+            let (best, bracket) =
+                improve(run, terms, formula, objective, first, (&mut budget, &mut statistics))?;
+            (model, optimum) = (Some(best), Some(bracket));
+            Outcome::Sat
+        }
+        (Answer::Sat(found), None) => {
+            model = Some(found);
+            Outcome::Sat
+        }
+        (Answer::Unsat, _) => Outcome::Unsat,
+        (Answer::Unknown(unknown), _) if unknown == Unknown::Candidate || model.is_some() => {
+            Outcome::Candidate { depth: None }
+        }
+        (Answer::Unknown(unknown), _) => Outcome::Unknown(run.limits.explain_query(unknown, &budget)),
+    };
+    let shown = model.filter(|_| run.options.style.evidence).map(|model| {
+        let cell = |&(it, view): &(Term, _)| (Column::new(terms, it, view), model.value(terms, it));
+        formula.variables.iter().map(cell).collect::<(Vec<_>, Vec<_>)>()
+    });
+    let evidence = shown.as_ref().map(|(columns, values)| Evidence::Model { columns, values });
+    run.console().report(&Finding { target: None, outcome, engine: Some(ENGINE), evidence, optimum })?;
     Ok(statistics)
 }
 

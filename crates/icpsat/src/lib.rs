@@ -27,6 +27,7 @@ mod check;
 mod convert;
 mod error;
 mod evidence;
+mod extremum;
 mod formula;
 mod input;
 mod limits;
@@ -42,6 +43,7 @@ mod system;
 
 pub use convert::{Conversion, Format};
 pub use error::Error;
+pub use extremum::Aim;
 pub use input::{Input, Language};
 pub use limits::{Limits, Reason};
 pub use merge::merge;

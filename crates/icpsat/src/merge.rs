@@ -88,7 +88,7 @@ fn read(report: &Input) -> Result<Vec<Line>, Error> {
             refuse(if error.is_eof() { "the line is cut short" } else { "this is not JSON" })
         })?;
         match (object["verdict"].as_str(), object["target"].is_string() && object["input"].is_string()) {
-            (Some("unsafe" | "safe" | "unknown"), true) => lines.push(Line { object, place }),
+            (Some("unsafe" | "safe" | "candidate" | "unknown"), true) => lines.push(Line { object, place }),
             (Some("unknown"), false) => {}
             _ => return Err(refuse("it lacks a target, its verdict or its input")),
         }

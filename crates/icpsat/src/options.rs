@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use icpsat_reach::Settings;
 
-use crate::{Error, Input, Language, Shard, Style};
+use crate::{Aim, Error, Input, Language, Shard, Style};
 
 /// The options of a [`Run`](crate::Run).
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub struct Options {
     pub shard: Option<Shard>,
     /// How targets are decided. The seed, the threads, the techniques and the limits also serve formulas and scripts.
     pub settings: Settings,
+    /// The variable of a formula whose best value is asked for.
+    pub aim: Option<Aim>,
     /// The time for the whole run.
     pub timeout: Option<Duration>,
     /// The ticks for each query, or on each thread for all targets of a system.

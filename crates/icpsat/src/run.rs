@@ -16,7 +16,7 @@ use memory_stats::memory_stats;
 use crate::output::Console;
 use crate::script::{answer_file, answer_pipe};
 use crate::system::{self, InterpolantFile};
-use crate::{Error, Input, Language, Limits, Options, Reason, Script, formula, proof};
+use crate::{Aim, Error, Input, Language, Limits, Options, Reason, Script, formula, proof};
 
 /// More warnings would bury the answers, and each takes a pass over the source to find its line.
 const SHOWN_WARNINGS: usize = 20;
@@ -106,6 +106,7 @@ impl Run {
 
     fn answer_script(&self, finish: Finish<'_>) -> Result<(), Error> {
         self.without_targets()?;
+        self.without_aim()?;
         if self.options.style.json || self.options.style.evidence {
             self.console().warn(|| "warning: --json and -v have no effect on an SMT-LIB script".to_owned());
         }
@@ -129,7 +130,9 @@ impl Run {
                 "--proof is for a formula or a script, and {} is a system",
                 self.input.name()
             ))),
-            hys::Problem::System(system) => system::answer(self, language, terms, &system, finish),
+            hys::Problem::System(system) => {
+                self.without_aim().and_then(|()| system::answer(self, language, terms, &system, finish))
+            }
             hys::Problem::Formula(formula) => {
                 self.without_targets()?;
                 formula::answer(self, &mut terms, &formula).map(finish)
@@ -152,6 +155,13 @@ impl Run {
         }
         self.console().note_input_read(&source);
         problem.map_err(|diagnostic| self.refuse(&diagnostic, &source))
+    }
+
+    fn without_aim(&self) -> Result<(), Error> {
+        let refuse = |aim: &Aim| {
+            format!("{} is for a formula in HYS, and {} is none", aim.option(), self.input.name())
+        };
+        self.options.aim.as_ref().map_or(Ok(()), |aim| Err(Error::Usage(refuse(aim))))
     }
 
     /// Honours the options about targets, for an input that has none.

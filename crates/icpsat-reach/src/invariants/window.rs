@@ -172,7 +172,9 @@ impl Window {
         match self.check(&assumptions, budget) {
             Answer::Unsat => Some(None),
             Answer::Sat(model) => {
-                Some(Some(wanted.iter().map(|it| model.value(&self.terms, self.images[it])).collect()))
+                let values =
+                    Vec::from_iter(wanted.iter().map(|it| model.value(&self.terms, self.images[it])));
+                values.iter().all(Value::is_plain).then_some(Some(values))
             }
             Answer::Unknown(_) => None,
         }
@@ -217,7 +219,8 @@ impl Window {
         match self.check(&assumptions, budget) {
             Answer::Unsat => None,
             Answer::Sat(model) => {
-                Some(end.orient(end.scale.rank(&model.value(&self.terms, self.images[&end.term]))))
+                let value = model.value(&self.terms, self.images[&end.term]);
+                Some(if value.is_plain() { end.orient(end.scale.rank(&value)) } else { limit.next() })
             }
             Answer::Unknown(_) => Some(limit.next()),
         }

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use icpsat_check::format::Source;
-use icpsat_num::{RBig, Rank, Scale};
+use icpsat_num::{IBig, RBig, Rank, Scale};
 use icpsat_term::{Id, IdVec, Term};
 use smallvec::SmallVec;
 
@@ -38,6 +38,8 @@ pub(crate) struct LinearTheory {
     seen: usize,
     /// Whether decisions ignore the present values, until the next assignment is complete.
     pub(crate) is_scattered: bool,
+    /// An integer that must be split above a value that has no rank of its own.
+    pub(crate) wanted: Option<(Link, IBig)>,
     pub(crate) leaves: Vec<Link>,
     /// The positions of the leaves that are integers, the next to be looked at first.
     pub(crate) integers: std::collections::VecDeque<usize>,
@@ -49,8 +51,8 @@ pub(crate) enum Next {
     Again,
     Learn(Nogood),
     Decide(Lit),
-    /// An integer would have to be split where it has no ranks.
-    GiveUp,
+    /// It waits for the comparison that is [wanted](LinearTheory::wanted).
+    Pause,
 }
 
 impl LinearTheory {
@@ -177,13 +179,20 @@ impl Engine {
             return Some(next);
         }
         let is_just_below = value.standard.is_integer() && !value.infinitesimal.is_positive();
-        let floor = i64::try_from(value.standard.to_ratio().floor() - u8::from(is_just_below)).ok().map(Rank);
+        let floor = value.standard.to_ratio().floor() - u8::from(is_just_below);
         let range = Scale::Whole.range();
-        Some(match floor.filter(|&floor| range.lo <= floor && floor < range.hi) {
-            Some(floor) if floor < Rank::ZERO => Next::Decide(!Lit::new(var.upper(), floor)),
-            Some(floor) => Next::Decide(Lit::new(var.upper(), floor)),
-            None => Next::GiveUp,
-        })
+        Some(
+            match i64::try_from(&floor).ok().map(Rank).filter(|&floor| range.lo <= floor && floor < range.hi)
+            {
+                Some(floor) if floor < Rank::ZERO => Next::Decide(!Lit::new(var.upper(), floor)),
+                Some(floor) => Next::Decide(Lit::new(var.upper(), floor)),
+                None => {
+                    let theory = self.linear.as_deref_mut()?;
+                    theory.wanted = Some((theory.leaves[position].clone(), floor));
+                    Next::Pause
+                }
+            },
+        )
     }
 
     /// Brings the values of the leaves within their bounds. Tells whether they were there already, and then

@@ -22,10 +22,8 @@ pub(crate) enum Outcome {
     Model,
     /// These assumptions cannot all hold, as this step proves.
     Refuted { core: Core, step: StepId },
-    /// The budget ran out. A further search goes on from here.
+    /// The budget ran out, or the encoder must add a comparison. A further search goes on from here.
     Paused,
-    /// An integer would have to be split where it has no ranks.
-    Stuck,
 }
 
 impl Engine {
@@ -58,7 +56,7 @@ impl Engine {
                     Some(Next::Decide(decision)) => self.decide(decision),
                     Some(Next::Learn(nogood)) => self.learn(nogood),
                     Some(Next::Again) => {}
-                    Some(Next::GiveUp) => return Outcome::Stuck,
+                    Some(Next::Pause) => return Outcome::Paused,
                     None => return Outcome::Model,
                 }
             }

@@ -226,6 +226,17 @@ impl Encoder {
         theory.leaves.iter().map(value).collect()
     }
 
+    /// Adds the comparison that the search waits for, if there is one.
+    pub(crate) fn add_wanted_comparison(&mut self, terms: &mut Terms) {
+        if let Some((link, floor)) = self.engine.linear.as_deref_mut().and_then(|theory| theory.wanted.take())
+        {
+            let sides = [link.term, terms.constant(floor)];
+            let comparison = terms.apply(Op::NumLe, &sides);
+            self.engine.partition = link.partition;
+            self.truth(terms, comparison);
+        }
+    }
+
     /// The leaves of a column, with their coefficients.
     pub(crate) fn leaves_of(&self, column: Column) -> Vec<(Term, RBig)> {
         let theory = self.engine.linear.as_ref().expect("there is a column");

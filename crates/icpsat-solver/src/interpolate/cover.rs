@@ -97,11 +97,11 @@ impl Cover<'_> {
         Some(cube)
     }
 
-    /// The literals that fix the terms to their values in the model.
+    /// The literals that fix the terms to their values in the model, as far as constants can.
     fn describe(&self, work: &mut Work, model: &Model, list: &[Term]) -> Cube {
         let (values, mut cube) = (model.values(work.terms, list), Cube::new());
         work.visit(values.len());
-        for &term in list {
+        for &term in list.iter().filter(|&term| values[term].is_plain()) {
             if let Some(scale) = self.vocabulary.scale(work.terms, term) {
                 let point = Interval::point(scale.rank(&values[&term]));
                 cube.extend(Bound::around(term, scale, point).map(Literal::Bound));

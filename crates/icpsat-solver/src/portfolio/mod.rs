@@ -220,6 +220,7 @@ impl Portfolio {
         if strategy == Strategy::Intervals && query.has_lemmas && self.options.uses(Technique::KnownBits) {
             replica.encoder.tie_bitwise_operators(terms);
         }
+        replica.encoder.add_wanted_comparison(terms);
         replica.assume(terms, &query.assumptions, self.partition);
         if let (Strategy::Bits, Some(bits), false) = (strategy, &mut self.bits, self.options.log_proof) {
             self.exchange.share(terms, &mut self.intervals.encoder, &mut bits.encoder);
@@ -310,7 +311,6 @@ impl Portfolio {
     ) -> Option<Answer> {
         match outcome {
             Outcome::Paused => None,
-            Outcome::Stuck => Some(Answer::Unknown(Unknown::Incomplete)),
             Outcome::Model => Some(Answer::Sat(self.encoder(style)?.model(terms, budget))),
             Outcome::Refuted { core, step } => {
                 self.refutation = Some((style, step, core));

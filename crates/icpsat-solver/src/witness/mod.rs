@@ -16,7 +16,7 @@ use icpsat_term::{Model, Term, Terms};
 use self::tape::Tape;
 use crate::cdcl::Outcome;
 use crate::encode::Encoder;
-use crate::{Budget, Lit, Options, Var};
+use crate::{Budget, Lit, Options, Technique, Var};
 
 /// The width below which no interval is split at first, and the factor by which each candidate lowers it.
 const FIRST_WIDTH: f64 = 1e-3;
@@ -35,6 +35,7 @@ pub(crate) struct Refinement {
     width: f64,
     /// Whether the user has chosen the width.
     is_final: bool,
+    uses_slopes: bool,
     candidates: u32,
     /// The last candidate.
     pub(crate) candidate: Option<Model>,
@@ -63,6 +64,7 @@ impl Refinement {
             rng: fastrand::Rng::with_seed(options.seed),
             width: options.least_width.unwrap_or(FIRST_WIDTH),
             is_final: options.least_width.is_some(),
+            uses_slopes: options.uses(Technique::AffineForms),
             candidates: 0,
             candidate: None,
             attempts: 0,
@@ -93,7 +95,7 @@ impl Refinement {
                 return Ending::Other(outcome);
             }
             let split = self.split(encoder);
-            if split.is_none() || self.spent_on_slopes * SHARE <= self.work {
+            if self.uses_slopes && (split.is_none() || self.spent_on_slopes * SHARE <= self.work) {
                 let before = encoder.engine.ticks;
                 if slopes::refute(encoder, &mut self.next_curve) {
                     is_confining = false;

@@ -94,7 +94,9 @@ impl Console {
 
     fn counts(&self) -> String {
         let count = |name| format!("{} {name}", self.tally.get(name).unwrap_or(&0));
-        ["unsafe", "safe", "unknown"].map(count).join(", ")
+        let names = ["unsafe", "safe", "candidate", "unknown"].into_iter();
+        Vec::from_iter(names.filter(|&name| name != "candidate" || self.tally.contains_key(name)).map(count))
+            .join(", ")
     }
 
     /// Whether every question has had its verdict.
@@ -122,7 +124,13 @@ impl Console {
         open.sort_unstable_by_key(|&(_, position)| position);
         for (target, _) in &open {
             let outcome = Outcome::Unknown(reason);
-            self.report(&Finding { target: target.as_deref(), outcome, engine: None, evidence: None })?;
+            self.report(&Finding {
+                target: target.as_deref(),
+                outcome,
+                engine: None,
+                evidence: None,
+                optimum: None,
+            })?;
         }
         self.counters(Vec::new());
         (self.answers, self.remarks) = (Box::new(io::sink()), Box::new(io::sink()));

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use icpsat_num::Value;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Column, Evidence, Finding, Outcome};
+use super::{Bracket, Column, Evidence, Finding, Outcome};
 
 /// What lets the reports of several runs be merged.
 #[derive(Default)]
@@ -37,9 +37,9 @@ pub(super) fn line(finding: &Finding<'_>, provenance: &Provenance, elapsed: Dura
     }
     put("verdict", finding.outcome.name().into());
     match finding.outcome {
-        Outcome::Unsafe { depth } => put("depth", depth.into()),
+        Outcome::Unsafe { depth } | Outcome::Candidate { depth: Some(depth) } => put("depth", depth.into()),
         Outcome::Unknown(reason) => put("reason", reason.name().into()),
-        Outcome::Sat | Outcome::Unsat | Outcome::Safe => {}
+        Outcome::Sat | Outcome::Unsat | Outcome::Safe | Outcome::Candidate { depth: None } => {}
     }
     if let Some(engine) = finding.engine {
         put("engine", engine.into());
@@ -50,6 +50,10 @@ pub(super) fn line(finding: &Finding<'_>, provenance: &Provenance, elapsed: Dura
     }
     if let Some(count) = provenance.targets {
         put("targets", count.into());
+    }
+    if let Some(Bracket { variable, is_maximum, ends: [lo, hi], is_attained }) = &finding.optimum {
+        let key = if *is_maximum { "maximum" } else { "minimum" };
+        put(key, json!({"variable": variable, "lo": lo, "hi": hi, "attained": is_attained}));
     }
     match &finding.evidence {
         Some(Evidence::Model { columns, values }) => {

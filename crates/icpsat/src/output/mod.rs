@@ -3,6 +3,7 @@
 mod bar;
 mod console;
 mod exact;
+mod intervals;
 mod json;
 mod text;
 mod value;
@@ -42,14 +43,30 @@ pub(crate) struct Finding<'a> {
     /// None if the run was abandoned.
     pub(crate) engine: Option<&'static str>,
     pub(crate) evidence: Option<Evidence<'a>>,
+    pub(crate) optimum: Option<Bracket>,
+}
+
+/// An interval that has the least or the greatest value of a variable, or its limit.
+pub(crate) struct Bracket {
+    pub(crate) variable: String,
+    pub(crate) is_maximum: bool,
+    pub(crate) ends: [String; 2],
+    /// Whether the model is known to have the best value.
+    pub(crate) is_attained: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Outcome {
     Sat,
     Unsat,
-    Unsafe { depth: usize },
+    Unsafe {
+        depth: usize,
+    },
     Safe,
+    /// In a system it has a depth.
+    Candidate {
+        depth: Option<usize>,
+    },
     Unknown(Reason),
 }
 
@@ -78,6 +95,7 @@ impl Outcome {
             Self::Unsat => "unsat",
             Self::Unsafe { .. } => "unsafe",
             Self::Safe => "safe",
+            Self::Candidate { .. } => "candidate",
             Self::Unknown(_) => "unknown",
         }
     }

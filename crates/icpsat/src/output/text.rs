@@ -1,12 +1,13 @@
 //! A verdict for people: its evidence under a heading, then one line that starts with iSAT3's word.
 //!
-//! Evidence is indented and names are escaped, so no other line can start with such a word.
+//! Evidence is indented and names are escaped, so no other line can start with such a word. The exception is
+//! iSAT3's shape for values, which numbers get: there a name stands alone on its line, before a colon.
 
 use std::iter::once;
 
 use icpsat_num::Value;
 
-use super::{Column, Evidence, Finding, Outcome};
+use super::{Bracket, Column, Evidence, Finding, Outcome, intervals};
 
 pub(super) fn lines(finding: &Finding<'_>, hexadecimal: bool) -> String {
     let target = finding.target.map(|name| format!(" {name:?}")).unwrap_or_default();
@@ -16,10 +17,30 @@ pub(super) fn lines(finding: &Finding<'_>, hexadecimal: bool) -> String {
         Outcome::Unsat => "UNSATISFIABLE".to_owned(),
         Outcome::Unsafe { depth } => format!("UNSAFE{target} at depth {depth} ({engine})"),
         Outcome::Safe => format!("SAFE{target} ({engine})"),
+        Outcome::Candidate { depth: None } => "CANDIDATE SOLUTION".to_owned(),
+        Outcome::Candidate { depth: Some(depth) } => {
+            format!("CANDIDATE SOLUTION{target} at depth {depth} ({engine})")
+        }
         Outcome::Unknown(reason) => format!("UNKNOWN{target} ({reason})"),
+    };
+    let verdict = String::from_iter(finding.optimum.iter().map(optimum).chain([verdict]));
+    let is_classic = |columns: &[Column]| {
+        columns.iter().any(|column| column.is_number) && columns.iter().all(|column| is_word(&column.name))
     };
     let (heading, body) = match &finding.evidence {
         None => return verdict,
+        Some(Evidence::Model { columns, values }) if is_classic(columns) => {
+            return intervals::lines(columns, values, None, hexadecimal) + &verdict;
+        }
+        Some(Evidence::Trace { columns, states, functions })
+            if is_classic(columns) && functions.is_empty() =>
+        {
+            let lines = states
+                .iter()
+                .enumerate()
+                .map(|(step, values)| intervals::lines(columns, values, Some(step), hexadecimal));
+            return format!("Trace to{target}:\n{}{verdict}", String::from_iter(lines));
+        }
         Some(Evidence::Model { columns, values }) => {
             let line = |(column, value): (&Column, _)| {
                 format!("{} = {}", escaped(&column.name), column.text(value, hexadecimal))
@@ -36,6 +57,19 @@ pub(super) fn lines(finding: &Finding<'_>, hexadecimal: bool) -> String {
         }
     };
     format!("{heading}:\n{}{verdict}", String::from_iter(body.iter().map(|line| format!("  {line}\n"))))
+}
+
+fn optimum(Bracket { variable, is_maximum, ends: [lo, hi], is_attained }: &Bracket) -> String {
+    let (word, remark) = (
+        if *is_maximum { "Maximum" } else { "Minimum" },
+        if *is_attained { "" } else { ", not known to be attained" },
+    );
+    format!("{word} of {variable}: [{lo}, {hi}]{remark}\n")
+}
+
+/// Whether a name could be one of HYS.
+fn is_word(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// A row for each step and a column for each variable, aligned on the right.

@@ -1,4 +1,4 @@
-//! The values of variables, as text that reads back exactly.
+//! The values of variables, as text that reads back exactly. Of an irrational number that is an enclosure.
 
 use icpsat_num::{Float, Signedness, Value};
 use icpsat_syntax::smtlib::value_text;
@@ -9,15 +9,21 @@ use icpsat_term::{Term, Terms};
 pub(crate) struct Column {
     pub(crate) name: String,
     pub(crate) signedness: Signedness,
+    /// Whether it is an integer or a real.
+    pub(super) is_number: bool,
 }
 
 impl Column {
     pub(crate) fn new(terms: &Terms, variable: Term, signedness: Signedness) -> Self {
-        Self { name: terms.name(variable).expect("a variable").to_owned(), signedness }
+        Self {
+            name: terms.name(variable).expect("a variable").to_owned(),
+            signedness,
+            is_number: terms.sort(variable).is_number(),
+        }
     }
 
     /// A value of this variable.
-    pub(super) fn text(&self, value: &Value, hexadecimal: bool) -> String {
+    pub(crate) fn text(&self, value: &Value, hexadecimal: bool) -> String {
         text(value, self.signedness, hexadecimal)
     }
 }

@@ -173,8 +173,8 @@ impl Script {
             Answer::Sat(model) => {
                 let objectives = Vec::from_iter(objectives.iter().map(|&(_, objective)| objective));
                 match stack.optimize(terms, &assumed, &objectives, model, &mut budget)? {
-                    Optimum { model, doubt: None } => Query::Sat(model),
-                    Optimum { model, doubt: Some(why) } => {
+                    Optimum { model, doubt: None, .. } => Query::Sat(model),
+                    Optimum { model, doubt: Some(why), .. } => {
                         Query::Unknown(limits.explain_query(why, &budget), Some(model))
                     }
                 }

@@ -3,6 +3,7 @@
 //! A query that has little in common with the earlier ones, and so the first, is solved on its own, with
 //! every simplification. Related queries share an incremental solver, and with it their learned clauses.
 
+mod bracket;
 mod incremental;
 mod optimize;
 

@@ -4,7 +4,7 @@
 //! been refuted. A query asks for the better half of them. After a refutation it asks for all of them,
 //! since the model in hand is then often the best, and bisection would prove that once for every bit.
 
-use icpsat_num::{BitVec, Interval, Op, Rank, Scale, Signedness};
+use icpsat_num::{BitVec, Interval, Op, RBig, Rank, Scale, Signedness};
 use icpsat_solver::{Answer, Bound, Budget, Unknown};
 use icpsat_term::{Model, Term, Terms};
 
@@ -23,10 +23,10 @@ pub struct Objective {
 }
 
 impl Objective {
-    /// Objectives that have ranks and, taken in turn, order values as this one does.
+    /// Objectives that have ranks or are numbers and, taken in turn, order values as this one does.
     fn narrow_parts(self, terms: &mut Terms) -> Vec<Self> {
         let sort = terms.sort(self.term);
-        if sort.is_narrow() {
+        if sort.is_narrow() || sort.is_number() {
             return vec![self];
         }
         let part = |term, signedness| Self { term, signedness, ..self };
@@ -59,6 +59,8 @@ pub struct Optimum {
     pub model: Model,
     /// Why a better one may exist, if one may.
     pub doubt: Option<Unknown>,
+    /// If a number is in doubt, a value that no model reaches, as far as one is known.
+    pub refuted: Option<RBig>,
 }
 
 impl Stack {
@@ -75,6 +77,20 @@ impl Stack {
         let mut settled = assumptions.to_vec();
         for objective in Vec::from_iter(objectives.iter().flat_map(|objective| objective.narrow_parts(terms)))
         {
+            if terms.sort(objective.term).is_number() {
+                let term = if objective.maximize { terms.negative(objective.term) } else { objective.term };
+                let found = self.bracket(terms, &settled, term, model, budget)?;
+                if found.doubt.is_some() {
+                    return Ok(Optimum {
+                        refuted: found.refuted.map(|it| if objective.maximize { -it } else { it }),
+                        ..found
+                    });
+                }
+                model = found.model;
+                let best = terms.constant(model.value(terms, term));
+                settled.push(terms.apply(Op::Eq, &[term, best]));
+                continue;
+            }
             let scale = Scale::of(terms.sort(objective.term), objective.signedness).expect("a narrow part");
             let within = |terms: &mut Terms, ranks| {
                 Vec::from_iter(Bound::around(objective.term, scale, ranks).map(|bound| bound.formula(terms)))
@@ -101,11 +117,13 @@ impl Stack {
                 match self.check_incrementally(terms, &query, budget)? {
                     Answer::Sat(better) => (model, asks_for_all) = (better, false),
                     Answer::Unsat => (open, asks_for_all) = (open.meet(!below(!asked)), true),
-                    Answer::Unknown(unknown) => return Ok(Optimum { model, doubt: Some(unknown) }),
+                    Answer::Unknown(unknown) => {
+                        return Ok(Optimum { model, doubt: Some(unknown), refuted: None });
+                    }
                 }
             }
         }
-        Ok(Optimum { model, doubt: None })
+        Ok(Optimum { model, doubt: None, refuted: None })
     }
 }
 

@@ -5,7 +5,7 @@ mod slice;
 mod targets;
 mod witnesses;
 
-use icpsat_reach::{Fault, Interpolant, Observer, Report, Settings, Verdict, decide};
+use icpsat_reach::{Fault, Interpolant, Observer, Open, Report, Settings, Verdict, decide};
 use icpsat_solver::Statistics;
 use icpsat_term::{System, Target, Terms};
 
@@ -91,10 +91,12 @@ impl Printer<'_> {
         let outcome = match verdict {
             Verdict::Unsafe { depth, .. } => Outcome::Unsafe { depth },
             Verdict::Safe(_) => Outcome::Safe,
+            Verdict::Unknown(Open::Candidate(depth)) => Outcome::Candidate { depth: Some(depth) },
             Verdict::Unknown(open) => Outcome::Unknown(self.run.limits.explain_target(open)),
         };
         let evidence = self.witnesses.as_mut().and_then(|witnesses| witnesses.of(target, &verdict));
-        let finding = Finding { target: Some(&target.name), outcome, engine: Some(engine), evidence };
+        let finding =
+            Finding { target: Some(&target.name), outcome, engine: Some(engine), evidence, optimum: None };
         self.run.console().report(&finding)?;
         // Counters and faults come only when the engines have been freed, so only a run that prints them waits.
         if !self.run.options.style.statistics && !self.has_seen_fault && self.run.console().is_complete() {

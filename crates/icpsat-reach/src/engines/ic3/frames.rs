@@ -6,7 +6,7 @@
 
 use hashbrown::HashMap;
 use icpsat_num::{Interval, Op, Rank, Scale, Signedness, Sort, Value};
-use icpsat_solver::{Answer, Bound, Solver};
+use icpsat_solver::{Answer, Bound, Solver, Unknown};
 use icpsat_term::{Model, Term, TermMap, Terms};
 
 use crate::cone::Cone;
@@ -173,7 +173,8 @@ impl Frames {
         let mut point = |variable: Term| {
             let (scale, _) =
                 self.lifter.range(terms, variable, Signedness::Unsigned).ok_or(Open::Incomplete)?;
-            Ok(point(variable, scale, &model.value(terms, variable)))
+            let value = Some(model.value(terms, variable)).filter(Value::is_plain).ok_or(Open::Incomplete)?;
+            Ok(point(variable, scale, &value))
         };
         let inputs =
             machine.inputs.iter().map(|&input| point(input)).collect::<Result<Vec<Cube>, Open>>()?.concat();
@@ -191,9 +192,9 @@ impl Frames {
             .overdraw(TICKS_TO_LIFT, |budget| self.lifter.check(&mut cone.terms, &assumptions, budget))
         {
             Answer::Unsat => Ok(needed(&mut self.lifter, &state, &bounds, Some)),
-            // The step depends on an uninterpreted function.
-            Answer::Sat(_) => Err(Open::Incomplete),
-            Answer::Unknown(_) => Err(Open::Budget),
+            Answer::Unknown(Unknown::Budget) => Err(Open::Budget),
+            // The step depends on an uninterpreted function, or on where a real lies within its rank.
+            Answer::Sat(_) | Answer::Unknown(_) => Err(Open::Incomplete),
         }
     }
 }

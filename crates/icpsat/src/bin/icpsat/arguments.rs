@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Parser, value_parser};
 use icpsat::reach::{Engine, Settings};
 use icpsat::solver::Technique;
-use icpsat::{Input, Language, Options, Shard, Style};
+use icpsat::{Aim, Input, Language, Options, Shard, Style};
 
 use crate::subcommands::Subcommand;
 
@@ -59,6 +59,12 @@ pub(crate) struct Arguments {
     /// Switch a technique of the solver off (repeatable), to measure it
     #[arg(long, value_name = "TECHNIQUE", value_parser = one_of(Technique::ALL, Technique::name))]
     without: Vec<Technique>,
+    /// Find the least value of a variable of a HYS formula, or an interval that has it
+    #[arg(long, value_name = "VAR", conflicts_with = "maximize")]
+    minimize: Option<String>,
+    /// Likewise the greatest
+    #[arg(long, value_name = "VAR")]
+    maximize: Option<String>,
 
     /// Only this target (repeatable); in VMT, the number of a property
     #[arg(long, value_name = "NAME", help_heading = "Systems")]
@@ -99,6 +105,13 @@ pub(crate) struct Arguments {
     #[arg(long, help_heading = "Output")]
     stats: bool,
 
+    /// The width of a real interval that is not split [default: as small as helps]
+    #[arg(long, value_name = "W", value_parser = width, allow_negative_numbers = true, help_heading = "As in iSAT3")]
+    msw: Option<f64>,
+    /// The least step of a real bound that is kept
+    #[arg(long, visible_alias = "prabs", value_name = "D", value_parser = width, allow_negative_numbers = true)]
+    #[arg(default_value_t = 0.0, help_heading = "As in iSAT3")]
+    mpr: f64,
     /// Solve (no effect)
     #[arg(short = 'I', help_heading = "As in iSAT3")]
     solve: bool,
@@ -126,6 +139,8 @@ impl Arguments {
             memory: self.memory_limit.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20)),
             seed: self.seed,
             without: self.without,
+            least_width: self.msw,
+            least_progress: self.mpr,
             ..Settings::default()
         };
         let style = Style {
@@ -137,11 +152,13 @@ impl Arguments {
             hexadecimal: self.print_hex,
             quiet: self.no_warnings,
         };
+        let aim = |variable: Option<String>, maximize| variable.map(|variable| Aim { variable, maximize });
         let options = Options {
             language: self.lang,
             targets: self.target,
             shard: self.shard,
             settings,
+            aim: aim(self.minimize, false).or(aim(self.maximize, true)),
             timeout: self.timeout,
             work_limit: self.work_limit,
             interpolants: self.interpolants,
@@ -161,6 +178,13 @@ pub(crate) fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 ) -> impl TypedValueParser<Value = T> {
     let named = move |word: String| values.into_iter().find(|&value| name(value) == word);
     PossibleValuesParser::new(values.map(name)).map(move |word| named(word).expect("a possible value"))
+}
+
+fn width(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|width| (0.0..f64::INFINITY).contains(width))
+        .ok_or("expected a number from 0 on, such as 0.01")
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
