@@ -178,6 +178,14 @@ impl Round {
             Ok(Some(model)) if self.covered.len() == 1 => {
                 return Ok(Progress::Ended(Conclusion::Reached(self.run(context.cone, &model))));
             }
+            // A candidate from the initial states stands in the way of every proof.
+            Err(open)
+                if self.covered.len() == 1
+                    && open == Open::Incomplete
+                    && self.solver.candidate().is_some() =>
+            {
+                return Err(open);
+            }
             Ok(Some(_)) | Err(Open::Incomplete) => return Ok(Progress::TooShallow),
             Err(open) => return Err(open),
         }

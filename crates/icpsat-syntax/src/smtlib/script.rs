@@ -215,11 +215,11 @@ impl<'a> Parser<'a> {
 
     fn objective(&mut self, make: fn(Expression, Signedness) -> Command) -> Result<Command> {
         let (start, objective) = (self.cursor.start(), self.expression()?);
-        if !matches!(objective.sort, Type::Plain(Sort::BitVec(_) | Sort::Float(_))) {
+        if !matches!(objective.sort, Type::Plain(Sort::BitVec(_) | Sort::Float(_) | Sort::Int | Sort::Real)) {
             return Err(self
                 .cursor
                 .since(start)
-                .error("has the wrong sort: expected a float or a bit-vector"));
+                .error("has the wrong sort: expected a number, a float or a bit-vector"));
         }
         if self.cursor.token != Token::Keyword {
             return Ok(make(objective, Signedness::Unsigned));
