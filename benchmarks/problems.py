@@ -14,8 +14,10 @@ from functools import cache
 from pathlib import Path
 
 SCRIPT = ".smt2"
+PROGRAMS = (".c", ".i")
 # The column of `expected.tsv` that names a goal in each form of a model.
 GOAL_COLUMNS = {".hys": "target", ".vmt": "property"}
+SUFFIXES = (SCRIPT, *GOAL_COLUMNS, *PROGRAMS)
 # If a table has this column, only the goals with an entry in it are timed.
 TIMED_COLUMN = "bitwuzla"
 # The label of a reference answer that holds for whatever targets a model has.
@@ -78,15 +80,15 @@ def find(folders: Iterable[Path], all_goals: bool = False) -> list[Problem]:
     found: dict[str, Problem] = {}
     for folder in folders:
         paths = sorted(folder.resolve().rglob("*")) if folder.is_dir() else [folder.resolve()]
-        paths = [path for path in paths if path.suffix in (SCRIPT, *GOAL_COLUMNS) and path.is_file()]
+        paths = [path for path in paths if path.suffix in SUFFIXES and path.is_file()]
         if not paths:
-            raise UsageError(f"no .smt2, .hys or .vmt file at {folder}")
+            raise UsageError(f"no .smt2, .hys, .vmt, .c or .i file at {folder}")
         top = folder.resolve() if folder.is_dir() else paths[0].parent
         found |= {problem.name: problem for path in paths for problem in _problems(path, top, all_goals)}
 
     languages = defaultdict(set)
     for problem in found.values():
-        languages[problem.family].add(problem.path.suffix)
+        languages[problem.family].add(".c" if problem.path.suffix in PROGRAMS else problem.path.suffix)
     problems = [
         replace(p, family=f"{p.family} ({p.path.suffix[1:]})") if len(languages[p.family]) > 1 else p
         for p in found.values()

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from exports import Export, ExportError, first_match, only_output, with_verdict
 from measure import Execution
-from problems import GOAL_COLUMNS, SCRIPT, Problem, UsageError
+from problems import GOAL_COLUMNS, SCRIPT, SUFFIXES, Problem, UsageError
 
 DRIVERS = Path(__file__).resolve().parent / "peers"
 # The solvers that come from outside the peers' environment, and the names of their programs.
@@ -161,7 +161,7 @@ def _varisat(tools: Tools) -> Solver:
 
 # How each solver is set up, and the suffixes of the files that it reads.
 SOLVERS = {
-    "icpsat": (_icpsat, {SCRIPT, *GOAL_COLUMNS}),
+    "icpsat": (_icpsat, {*SUFFIXES}),
     "bitwuzla": (_bitwuzla, {SCRIPT}),
     "cvc5": (_cvc5, {SCRIPT}),
     "z3": (_z3, {SCRIPT}),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use icpsat_c::Translation;
 use icpsat_check::replay;
 use icpsat_solver::Answer;
 use icpsat_syntax::hys::Problem;
@@ -20,10 +21,14 @@ impl Run {
         let mut terms = Terms::default();
         let problem = match self.language()? {
             Language::SmtLib => None,
+            language if language.is_c() => {
+                let Translation { terms, lenient, strict, .. } = self.translation()?;
+                return self.check_system(evidence, terms, [&lenient, &strict]);
+            }
             language => Some(self.read_problem(language, &mut terms)?),
         };
         let formula = match problem {
-            Some(Problem::System(system)) => return self.check_system(evidence, terms, system),
+            Some(Problem::System(system)) => return self.check_system(evidence, terms, [&system; 2]),
             Some(Problem::Formula(formula)) => Some((terms, formula.assertions)),
             None => None,
         };
@@ -31,14 +36,15 @@ impl Run {
         self.console().respond(format!("VALID {finding}"), false)
     }
 
-    fn check_system(&self, evidence: &Path, mut terms: Terms, system: System) -> Result<(), Error> {
-        let checker = Checker { run: self, file: Input::File(evidence.to_owned()), system: &system };
+    /// A program has one system for certificates and another for traces.
+    fn check_system(&self, evidence: &Path, mut terms: Terms, systems: [&System; 2]) -> Result<(), Error> {
+        let checker = Checker { run: self, file: Input::File(evidence.to_owned()), system: systems[0] };
         let text = checker.file.read()?;
         let text = text.trim_start_matches('\u{feff}');
         let finding = if certificate::is_certificate(text) {
             checker.certificate(&mut terms, text)?
         } else {
-            checker.trace(&terms, text)?
+            Checker { system: systems[1], ..checker }.trace(&terms, text)?
         };
         self.console().respond(format!("VALID {finding}"), false)
     }

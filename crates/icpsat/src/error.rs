@@ -32,6 +32,12 @@ impl Error {
     }
 }
 
+impl From<icpsat_c::Refusal> for Error {
+    fn from(refusal: icpsat_c::Refusal) -> Self {
+        Self::Input(refusal.0)
+    }
+}
+
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         Self::Internal(fault.to_string())

@@ -14,11 +14,15 @@ pub enum Language {
     SmtLib,
     /// A system in VMT.
     Vmt,
+    /// A program in C.
+    C,
+    /// A program in C that needs no preprocessor.
+    Preprocessed,
 }
 
 impl Language {
     /// Every language.
-    pub const ALL: [Self; 3] = [Self::Hys, Self::SmtLib, Self::Vmt];
+    pub const ALL: [Self; 5] = [Self::Hys, Self::SmtLib, Self::Vmt, Self::C, Self::Preprocessed];
 
     /// The extension of its files, which is also its name on the command line.
     pub fn name(self) -> &'static str {
@@ -26,7 +30,14 @@ impl Language {
             Self::Hys => "hys",
             Self::SmtLib => "smt2",
             Self::Vmt => "vmt",
+            Self::C => "c",
+            Self::Preprocessed => "i",
         }
+    }
+
+    /// Whether it is C.
+    pub(crate) fn is_c(self) -> bool {
+        matches!(self, Self::C | Self::Preprocessed)
     }
 
     /// The language that a file's extension names, in either case.

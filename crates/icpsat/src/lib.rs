@@ -25,6 +25,7 @@
 
 mod check;
 mod convert;
+mod cover;
 mod error;
 mod evidence;
 mod extremum;
@@ -34,6 +35,7 @@ mod limits;
 mod merge;
 mod options;
 mod output;
+mod program;
 mod proof;
 mod queries;
 mod run;
@@ -49,12 +51,13 @@ pub use limits::{Limits, Reason};
 pub use merge::merge;
 pub use options::Options;
 pub use output::Style;
+pub use program::Program;
 pub use proof::solve_checked;
 pub use run::Run;
 pub use script::Script;
 pub use stack::{Core, Objective, Optimum, Stack};
 pub use system::Shard;
 pub use {
-    icpsat_num as num, icpsat_reach as reach, icpsat_solver as solver, icpsat_syntax as syntax,
-    icpsat_term as term,
+    icpsat_c as c, icpsat_num as num, icpsat_reach as reach, icpsat_solver as solver,
+    icpsat_syntax as syntax, icpsat_term as term,
 };

@@ -95,6 +95,10 @@ pub enum Reason {
     Size,
     /// The question needs reasoning that the solver lacks.
     Incomplete,
+    /// A program gets there only through something that C leaves undefined or open.
+    Undefined,
+    /// The traces through a program's inexact functions did not replay.
+    Inexact,
 }
 
 impl Reason {
@@ -110,6 +114,8 @@ impl Reason {
             Self::Depth => "max-depth",
             Self::Size => "size",
             Self::Incomplete => "incomplete",
+            Self::Undefined => "undefined",
+            Self::Inexact => "inexact",
         }
     }
 }
@@ -125,6 +131,8 @@ impl fmt::Display for Reason {
             Self::Depth => "no trace at the depths asked for, and no proof",
             Self::Size => "the search grew too large",
             Self::Incomplete => "needs reasoning that the solver lacks",
+            Self::Undefined => "no run gets there without undefined or unspecified behaviour",
+            Self::Inexact => "depends on the results of inexact library functions",
         })
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use icpsat_reach::Settings;
 
-use crate::{Aim, Error, Input, Language, Shard, Style};
+use crate::{Aim, Error, Input, Language, Program, Shard, Style};
 
 /// The options of a [`Run`](crate::Run).
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,8 @@ pub struct Options {
     pub vcd: bool,
     /// The file for the proof of an unsatisfiable formula.
     pub proof: Option<PathBuf>,
+    /// What is particular to a program in C.
+    pub program: Program,
     /// What is printed, and how.
     pub style: Style,
 }

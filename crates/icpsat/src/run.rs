@@ -10,13 +10,13 @@ use std::time::{Duration, Instant};
 
 use icpsat_solver::Statistics;
 use icpsat_syntax::{Diagnostic, hys, vmt};
-use icpsat_term::Terms;
+use icpsat_term::{Target, Terms};
 use memory_stats::memory_stats;
 
 use crate::output::Console;
 use crate::script::{answer_file, answer_pipe};
 use crate::system::{self, InterpolantFile};
-use crate::{Aim, Error, Input, Language, Limits, Options, Reason, Script, formula, proof};
+use crate::{Aim, Error, Input, Language, Limits, Options, Reason, Script, formula, program, proof};
 
 /// More warnings would bury the answers, and each takes a pass over the source to find its line.
 const SHOWN_WARNINGS: usize = 20;
@@ -65,6 +65,13 @@ impl Run {
             done();
         };
         match self.language()? {
+            language if language.is_c() || self.options.program.criterion.is_some() => {
+                program::answer(self, &finish)
+            }
+            _ if !self.options.program.other_files.is_empty() => Err(Error::Usage(format!(
+                "only a program in C can have several files, and {} is none",
+                self.input.name()
+            ))),
             Language::SmtLib => self.answer_script(&finish),
             language => self.answer_problem(language, &finish),
         }
@@ -141,6 +148,11 @@ impl Run {
     }
 
     pub(crate) fn read_problem(&self, language: Language, terms: &mut Terms) -> Result<hys::Problem, Error> {
+        if language.is_c() {
+            let translation = self.translation()?;
+            *terms = translation.terms;
+            return Ok(hys::Problem::System(translation.lenient));
+        }
         let (source, mut warnings) = (self.input.read()?, Vec::new());
         let problem = match language {
             Language::Hys => hys::read(&source, terms, &mut warnings),
@@ -157,11 +169,21 @@ impl Run {
         problem.map_err(|diagnostic| self.refuse(&diagnostic, &source))
     }
 
-    fn without_aim(&self) -> Result<(), Error> {
+    pub(crate) fn without_aim(&self) -> Result<(), Error> {
         let refuse = |aim: &Aim| {
             format!("{} is for a formula in HYS, and {} is none", aim.option(), self.input.name())
         };
         self.options.aim.as_ref().map_or(Ok(()), |aim| Err(Error::Usage(refuse(aim))))
+    }
+
+    /// This run's share of the targets that were asked for. From now on it owes each a verdict.
+    pub(crate) fn expect_targets<'a>(&self, mut targets: Vec<&'a Target>) -> Result<Vec<&'a Target>, Error> {
+        if let Some(shard) = self.options.shard {
+            self.console().note_sharding(targets.len());
+            targets = shard.of(targets);
+        }
+        self.console().expect_targets(targets.iter().map(|target| target.name.as_str()))?;
+        Ok(targets)
     }
 
     /// Honours the options about targets, for an input that has none.

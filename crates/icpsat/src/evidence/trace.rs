@@ -97,7 +97,8 @@ pub(crate) fn read(terms: &Terms, system: &System, text: &str) -> Result<(Trace,
     Ok((trace, target))
 }
 
-fn as_text(name: &str) -> String {
+/// A name as a spreadsheet leaves it alone.
+pub(crate) fn as_text(name: &str) -> String {
     let is_word = name.starts_with(|c: char| c.is_alphabetic() || c == '_');
     let is_taken = [STEP, TARGET, FUNCTIONS, "true", "false"].iter().any(|it| it.eq_ignore_ascii_case(name));
     if is_word && !is_taken { name.to_owned() } else { format!("'{name}") }

@@ -79,24 +79,41 @@ impl Console {
             self.bar = Bar::default();
         }
         self.print(match self.style.json {
-            true => json::line(finding, &self.provenance, self.start.elapsed()),
-            false => text::lines(finding, self.style.hexadecimal),
+            true => self.json_line(finding),
+            false => text::lines(finding, self.style),
         })?;
         if self.open.is_empty() { self.summarize() } else { Ok(()) }
+    }
+
+    pub(crate) fn json_line(&self, finding: &Finding<'_>) -> String {
+        json::line(finding, &self.provenance, self.start.elapsed())
     }
 
     fn summarize(&mut self) -> Result<(), Error> {
         match self.tally.values().sum::<usize>() {
             total if total == 1 || self.style.json => Ok(()),
-            total => self.print(format!("{total} targets: {}", self.counts())),
+            total => self.print(format!(
+                "{total} {}: {}",
+                if self.style.coverage { "goals" } else { "targets" },
+                self.counts()
+            )),
         }
     }
 
     fn counts(&self) -> String {
-        let count = |name| format!("{} {name}", self.tally.get(name).unwrap_or(&0));
-        let names = ["unsafe", "safe", "candidate", "unknown"].into_iter();
-        Vec::from_iter(names.filter(|&name| name != "candidate" || self.tally.contains_key(name)).map(count))
-            .join(", ")
+        let count = |(name, word)| {
+            format!(
+                "{} {}",
+                self.tally.get(name).unwrap_or(&0),
+                if self.style.coverage { word } else { name }
+            )
+        };
+        let names =
+            [("unsafe", "covered"), ("safe", "dead"), ("candidate", "open"), ("unknown", "open")].into_iter();
+        Vec::from_iter(
+            names.filter(|&(name, _)| name != "candidate" || self.tally.contains_key(name)).map(count),
+        )
+        .join(", ")
     }
 
     /// Whether every question has had its verdict.
@@ -151,7 +168,7 @@ impl Console {
     /// Notes the text that has been read, which is all that the verdicts depend on.
     pub(crate) fn note_input_read(&mut self, source: &str) {
         self.reading = Some(self.start.elapsed());
-        if self.style.json {
+        if self.style.json || self.style.coverage {
             self.provenance.identify(source);
         }
     }

@@ -69,6 +69,9 @@ pub(super) fn line(finding: &Finding<'_>, provenance: &Provenance, elapsed: Dura
             put("invariant", formula.as_str().into());
             put("k", (*k).into());
         }
+        Some(Evidence::Prepared { fields, .. }) => {
+            fields.iter().for_each(|(key, value)| put(key, value.clone()))
+        }
         None => {}
     }
     format!("{{{}}}", members.join(","))
@@ -82,11 +85,7 @@ fn objects<'a>(columns: &[Column], states: impl IntoIterator<Item = &'a [Value]>
     let object = |values: &'a [Value]| {
         for (((member, value), column), key) in members.iter_mut().zip(values).zip(columns).zip(&keys) {
             if member.as_ref().is_none_or(|(last, _)| *last != value) {
-                let json = if let Value::Bool(truth) = value {
-                    Json::Bool(*truth)
-                } else {
-                    column.text(value, false).into()
-                };
+                let json = column.json(value);
                 *member = Some((value, format!("{key}:{json}")));
             }
         }

@@ -33,6 +33,8 @@ pub struct Style {
     pub hexadecimal: bool,
     /// No warnings.
     pub quiet: bool,
+    /// The words of coverage for people: covered, dead and open.
+    pub coverage: bool,
 }
 
 /// The answer to one question.
@@ -84,6 +86,12 @@ pub(crate) enum Evidence<'a> {
     Invariant {
         formula: String,
         k: usize,
+    },
+    /// Lines under a heading that the target's name completes, and the same as fields of JSON.
+    Prepared {
+        heading: &'static str,
+        lines: Vec<String>,
+        fields: Vec<(&'static str, serde_json::Value)>,
     },
 }
 

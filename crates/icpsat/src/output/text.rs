@@ -7,14 +7,17 @@ use std::iter::once;
 
 use icpsat_num::Value;
 
-use super::{Bracket, Column, Evidence, Finding, Outcome, intervals};
+use super::{Bracket, Column, Evidence, Finding, Outcome, Style, intervals};
 
-pub(super) fn lines(finding: &Finding<'_>, hexadecimal: bool) -> String {
+pub(super) fn lines(finding: &Finding<'_>, Style { hexadecimal, coverage, .. }: Style) -> String {
     let target = finding.target.map(|name| format!(" {name:?}")).unwrap_or_default();
     let engine = finding.engine.unwrap_or_default();
     let verdict = match finding.outcome {
         Outcome::Sat => "SATISFIABLE".to_owned(),
         Outcome::Unsat => "UNSATISFIABLE".to_owned(),
+        Outcome::Unsafe { depth } if coverage => format!("covered{target} at step {depth} ({engine})"),
+        Outcome::Safe if coverage => format!("dead{target} ({engine})"),
+        Outcome::Unknown(reason) if coverage => format!("open{target} ({reason})"),
         Outcome::Unsafe { depth } => format!("UNSAFE{target} at depth {depth} ({engine})"),
         Outcome::Safe => format!("SAFE{target} ({engine})"),
         Outcome::Candidate { depth: None } => "CANDIDATE SOLUTION".to_owned(),
@@ -51,6 +54,9 @@ pub(super) fn lines(finding: &Finding<'_>, hexadecimal: bool) -> String {
             let mut body = table(columns, states, hexadecimal);
             body.extend(functions.iter().map(|function| escaped(function)));
             (format!("Trace to{target}"), body)
+        }
+        Some(Evidence::Prepared { heading, lines, .. }) => {
+            (format!("{heading}{target}"), lines.iter().map(|line| escaped(line)).collect())
         }
         Some(Evidence::Invariant { formula, k }) => {
             (format!("Invariant against{target}, with k = {k}"), formula.lines().map(str::to_owned).collect())

@@ -10,7 +10,7 @@ pub(crate) struct Column {
     pub(crate) name: String,
     pub(crate) signedness: Signedness,
     /// Whether it is an integer or a real.
-    pub(super) is_number: bool,
+    pub(crate) is_number: bool,
 }
 
 impl Column {
@@ -25,6 +25,11 @@ impl Column {
     /// A value of this variable.
     pub(crate) fn text(&self, value: &Value, hexadecimal: bool) -> String {
         text(value, self.signedness, hexadecimal)
+    }
+
+    /// Numbers are strings, so that they read back exactly.
+    pub(crate) fn json(&self, value: &Value) -> serde_json::Value {
+        if let Value::Bool(truth) = value { (*truth).into() } else { self.text(value, false).into() }
     }
 }
 

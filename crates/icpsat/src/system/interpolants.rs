@@ -32,7 +32,7 @@ impl InterpolantFile {
     }
 
     /// Starts the file with the declarations of the system's variables.
-    pub(super) fn create(path: &Path, source: &Terms, system: &System) -> Result<Self, Error> {
+    pub(crate) fn create(path: &Path, source: &Terms, system: &System) -> Result<Self, Error> {
         let (mut terms, mut variables) = (source.sibling(), HashMap::new());
         let copies =
             Vec::from_iter(system.variables.iter().map(|&StateVariable { current, signedness, .. }| {
@@ -49,7 +49,7 @@ impl InterpolantFile {
         Ok(this)
     }
 
-    pub(super) fn add(&mut self, run: &Run, interpolant: Interpolant<'_>) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, run: &Run, interpolant: Interpolant<'_>) -> Result<(), Error> {
         let Interpolant { target, depth, cut, terms: source, formula } = interpolant;
         let namesake = |variable| Some((variable, *self.variables.get(source.name(variable)?)?));
         let mut images: TermMap<Term> =

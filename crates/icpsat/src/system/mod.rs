@@ -29,12 +29,7 @@ pub(crate) fn answer(
     finish: Finish<'_>,
 ) -> Result<(), Error> {
     let options = &run.options;
-    let mut targets = select(&system.targets, &options.targets, &run.input.name())?;
-    if let Some(shard) = options.shard {
-        run.console().note_sharding(targets.len());
-        targets = shard.of(targets);
-    }
-    run.console().expect_targets(targets.iter().map(|target| target.name.as_str()))?;
+    let targets = run.expect_targets(select(&system.targets, &options.targets, &run.input.name())?)?;
     let create = |path| InterpolantFile::create(path, &terms, system);
     let in_hys = language == Language::Hys && !options.style.json;
     let mut printer = Printer {

@@ -53,6 +53,6 @@ fn closest(all: &[Target], name: &str) -> String {
     if all.len() > SUGGESTIONS {
         offers.push(format!("another of its {} targets", all.len()));
     }
-    let last = offers.pop().expect("a system has a target");
+    let last = offers.pop().unwrap_or_else(|| "none".to_owned());
     if offers.is_empty() { last } else { format!("{} or {last}", offers.join(", ")) }
 }

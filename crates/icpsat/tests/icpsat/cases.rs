@@ -81,6 +81,11 @@ fn systems() {
 }
 
 #[test]
+fn programs() {
+    check_folder("programs");
+}
+
+#[test]
 fn scripts() {
     check_folder("scripts");
 }

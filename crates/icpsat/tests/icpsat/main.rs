@@ -2,6 +2,7 @@
 
 mod cases;
 mod conversions;
+mod coverage;
 mod evidence;
 mod folders;
 mod process;

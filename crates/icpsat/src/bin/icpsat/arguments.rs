@@ -1,15 +1,17 @@
 //! The arguments of the command. The comments on the fields are its help.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{ArgAction, Parser, value_parser};
+use clap::{ArgAction, Args, Parser, value_parser};
 use icpsat::reach::{Engine, Settings};
 use icpsat::solver::Technique;
 use icpsat::{Aim, Input, Language, Options, Shard, Style};
 
+use crate::program::Compilation;
 use crate::subcommands::Subcommand;
 
 /// More threads than any machine has cores, and fewer than a system refuses to start.
@@ -19,11 +21,13 @@ const EXAMPLES: &str = "\
 Examples:
   icpsat -v model.hys                    every target, with its trace or invariant
   icpsat --timeout 60 --json model.vmt   a line of JSON for each property
+  icpsat -v program.c                    whether an assertion can fail, with the inputs or the invariant
+  icpsat cover --out report program.c    a test or a dead-code proof for every branch
   icpsat -                               SMT-LIB on standard input, command by command
 
 The exit status is 0 for any verdict, 1 for bad usage or input, and 70 for an internal error.";
 
-/// Solves a floating-point formula, or decides every target of a transition system.
+/// Solves a floating-point formula, or decides every target of a transition system or a C program.
 #[derive(Parser)]
 #[command(name = "icpsat", version, arg_required_else_help = true, after_help = EXAMPLES)]
 #[command(args_override_self = true, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
@@ -31,9 +35,15 @@ pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) subcommand: Option<Subcommand>,
 
-    /// The input: .hys, .smt2 or .vmt, or - for standard input
-    #[arg(required = true)]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) question: Question,
+}
+
+#[derive(Args)]
+pub(crate) struct Question {
+    /// The input: .hys, .smt2, .vmt, the .c or .i files of a program, or - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
 
     /// The language of the input, whatever its extension; smt2 for standard input
     #[arg(long, value_parser = one_of(Language::ALL, Language::name))]
@@ -124,10 +134,24 @@ pub(crate) struct Arguments {
     /// Accept the extended syntax (no effect)
     #[arg(long, help_heading = "As in iSAT3")]
     extended_hys_syntax: bool,
+
+    #[command(flatten)]
+    compilation: Compilation,
 }
 
 impl Arguments {
-    pub(crate) fn into_run(self) -> (Input, Options) {
+    /// The arguments of the process. A lone `-I` is iSAT3's, and `-IDIR` a compiler's.
+    pub(crate) fn of_process() -> Result<Self, clap::Error> {
+        let spelled_out = |word: OsString| match word.to_str().and_then(|word| word.strip_prefix("-I")) {
+            Some(folder) if !folder.is_empty() => format!("--include={folder}").into(),
+            _ => word,
+        };
+        Self::try_parse_from(std::env::args_os().map(spelled_out))
+    }
+}
+
+impl Question {
+    pub(crate) fn into_run(mut self) -> (Input, Options) {
         // Only one thread takes the same path in every run.
         let jobs = self.jobs.or(self.work_limit.map(|_| 1)).and_then(|jobs| NonZeroUsize::new(jobs.into()));
         let settings = Settings {
@@ -151,6 +175,7 @@ impl Arguments {
             statistics: self.stats,
             hexadecimal: self.print_hex,
             quiet: self.no_warnings,
+            coverage: false,
         };
         let aim = |variable: Option<String>, maximize| variable.map(|variable| Aim { variable, maximize });
         let options = Options {
@@ -165,9 +190,10 @@ impl Arguments {
             evidence: self.evidence,
             vcd: self.vcd,
             proof: self.proof,
+            program: self.compilation.into_program(self.files.split_off(1)),
             style,
         };
-        (self.file.expect("it is required without a subcommand").into(), options)
+        (self.files.remove(0).into(), options)
     }
 }
 

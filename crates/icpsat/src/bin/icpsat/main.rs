@@ -1,6 +1,7 @@
 //! The `icpsat` command: arguments, signals and exit statuses around [`icpsat::Run`].
 
 mod arguments;
+mod program;
 mod subcommands;
 
 use std::io::{self, ErrorKind, Write};
@@ -9,8 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{panic, process, thread};
 
-use clap::Parser;
-use icpsat::{Error, Run};
+use icpsat::{Error, Input, Options, Run};
 
 use arguments::Arguments;
 
@@ -36,14 +36,17 @@ fn main() {
 }
 
 fn execute() -> Result<(), Error> {
-    let mut arguments = Arguments::try_parse().unwrap_or_else(|error| {
+    let arguments = Arguments::of_process().unwrap_or_else(|error| {
         let _ = error.print();
         process::exit(if error.use_stderr() { REFUSED } else { ANSWERED })
     });
-    if let Some(subcommand) = arguments.subcommand.take() {
-        return subcommand.execute();
+    match arguments.subcommand {
+        Some(subcommand) => subcommand.execute(),
+        None => answer(arguments.question.into_run()),
     }
-    let (input, options) = arguments.into_run();
+}
+
+fn answer((input, options): (Input, Options)) -> Result<(), Error> {
     let run = Arc::new(Run::new(input, options, io::stdout(), io::stderr()));
     watch(&run);
     run.execute(|| exit(Ok(())))

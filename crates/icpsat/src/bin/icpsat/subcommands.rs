@@ -10,9 +10,13 @@ use icpsat::syntax::export::Queries;
 use icpsat::{Conversion, Error, Format, Input, Language, Options, Run, Style, merge};
 
 use crate::arguments::{one_of, seconds};
+use crate::program::{Compilation, Coverage};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Subcommand {
+    /// Find a test or a dead-code proof for every coverage goal of a C program
+    #[command(args_override_self = true)]
+    Cover(Box<Coverage>),
     /// Check a proof, a trace or a certificate against its input; exit 1 if it fails
     Check {
         #[command(flatten)]
@@ -51,7 +55,7 @@ pub(crate) enum Subcommand {
 
 #[derive(Args)]
 pub(crate) struct Source {
-    /// The input: .hys, .smt2 or .vmt, or - for standard input
+    /// The input: .hys, .smt2, .vmt, .c or .i, or - for standard input
     file: PathBuf,
     /// The language of the input, whatever its extension; smt2 for standard input
     #[arg(long, value_parser = one_of(Language::ALL, Language::name))]
@@ -62,11 +66,14 @@ pub(crate) struct Source {
     /// Print no warnings
     #[arg(short = 'n')]
     no_warnings: bool,
+    #[command(flatten)]
+    compilation: Compilation,
 }
 
 impl Subcommand {
     pub(crate) fn execute(self) -> Result<(), Error> {
         match self {
+            Self::Cover(coverage) => crate::answer(coverage.into_run()),
             Self::Check { source, evidence, timeout } => {
                 source.into_run(Options { timeout, ..Options::default() }).check(&evidence)
             }
@@ -87,7 +94,8 @@ impl Subcommand {
 impl Source {
     fn into_run(self, options: Options) -> Run {
         let style = Style { quiet: self.no_warnings, ..Style::default() };
-        let options = Options { language: self.lang, targets: self.target, style, ..options };
+        let program = self.compilation.into_program(Vec::new());
+        let options = Options { language: self.lang, targets: self.target, program, style, ..options };
         Run::new(self.file.into(), options, io::stdout(), io::stderr())
     }
 }

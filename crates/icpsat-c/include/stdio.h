@@ -1,0 +1,3 @@
+/* The functions need no prototypes: the front end knows their types. */
+#include <stddef.h>
+#define EOF (-1)

@@ -1,0 +1,190 @@
+//! Calls: of the program's functions, of SV-COMP's, and of the standard library's outside `math.h`.
+
+use icpsat_num::Op;
+use icpsat_num::Signedness::{Signed, Unsigned};
+use lang_c::ast::{CallExpression, Expression};
+use lang_c::span::Node;
+
+use super::operands::{Form, Operand};
+use super::{Entity, Lowerer};
+use crate::ir::{Access, Base, Call, Callee, Exit, Expr, Instruction, Place, Reading, Storage};
+use crate::source::{Result, Site};
+use crate::types::{Prototype, Type};
+use crate::{Hazard, Origin, Question};
+
+const NONDET: &str = "__VERIFIER_nondet_";
+
+impl Lowerer<'_> {
+    pub(super) fn call(&mut self, call: &CallExpression, site: Site) -> Result<Operand> {
+        if let Expression::Identifier(name) = &call.callee.node
+            && matches!(self.look_up(&name.node.name), None | Some(Entity::Function(..)))
+        {
+            let name = name.node.name.as_str();
+            let is_error = name == "reach_error" && self.request.question == Question::Error;
+            if (is_error || !self.defined.contains(name))
+                && let Some(result) =
+                    self.builtin(name.trim_start_matches("__builtin_"), &call.arguments, site)?
+            {
+                return Ok(result);
+            }
+            if self.look_up(name).is_none() {
+                let implicit = Prototype { result: Type::INT, parameters: Vec::new() };
+                self.declare_function(name, Type::Function(implicit.into()), None, site)?;
+            }
+            if let Some(Entity::Function(function, Type::Function(prototype))) = self.look_up(name).cloned() {
+                return self.invoke(Callee::Known(function), &prototype, &call.arguments, site);
+            }
+        }
+        let callee = self.operand(&call.callee).and_then(|callee| self.save(callee))?;
+        if let (Type::Pointer(target), pointer) = self.read(callee)?
+            && let Type::Function(prototype) = &*target
+        {
+            return self.invoke(Callee::Pointer(pointer), prototype, &call.arguments, site);
+        }
+        site.refuse("this is not a function")
+    }
+
+    /// Arguments are evaluated from right to left, as by gcc on x86.
+    pub(super) fn invoke(
+        &mut self,
+        callee: Callee,
+        prototype: &Prototype,
+        spelled: &[Node<Expression>],
+        site: Site,
+    ) -> Result<Operand> {
+        let mut arguments = Vec::new();
+        for (position, argument) in spelled.iter().enumerate().rev() {
+            let argument = self.operand(argument).and_then(|it| self.decay(it))?;
+            let promoted = if argument.ty == Type::FLOAT { Type::DOUBLE } else { argument.ty.promoted() };
+            arguments.push(
+                self.save_as(argument, prototype.parameters.get(position).cloned().unwrap_or(promoted))?,
+            );
+        }
+        arguments.reverse();
+        let result = (prototype.result != Type::Void)
+            .then(|| self.new_object("result", prototype.result.clone(), Storage::Automatic));
+        let next = self.builder.block();
+        self.builder.finish(Exit::Call(Call { callee, arguments, result, site }.into(), next), next);
+        Ok(result.map_or(Operand::void(site), |result| self.object(result, site)))
+    }
+
+    /// The values of exactly `N` arguments.
+    pub(super) fn arguments<const N: usize>(
+        &mut self,
+        spelled: &[Node<Expression>],
+        site: Site,
+    ) -> Result<[Operand; N]> {
+        let mut arguments = Vec::new();
+        for argument in spelled.iter().rev() {
+            arguments.insert(0, self.operand(argument).and_then(|it| self.save(it))?);
+        }
+        arguments.try_into().or(site.refuse(format!("expected {N} arguments")))
+    }
+
+    fn builtin(&mut self, name: &str, arguments: &[Node<Expression>], site: Site) -> Result<Option<Operand>> {
+        match name {
+            "reach_error" | "__VERIFIER_error" | "__assert_fail" | "__assert" => {
+                self.builder.leave(Exit::Fail)
+            }
+            "abort" | "exit" | "_Exit" | "trap" => {
+                arguments.iter().try_for_each(|argument| self.effects(argument))?;
+                self.builder.leave(Exit::Halt);
+            }
+            "unreachable" => self.builder.leave(Exit::Stray(site)),
+            "__icpsat_assert" | "assert" | "__VERIFIER_assert" | "__VERIFIER_assume" => {
+                let [argument] = arguments else { return site.refuse("expected one argument") };
+                let condition = self.operand(argument).and_then(|it| self.truth(it))?;
+                self.builder
+                    .require(condition, if name.ends_with("assume") { Exit::Halt } else { Exit::Fail });
+            }
+            "expect" => return self.arguments(arguments, site).map(|[value, _]| Some(value)),
+            "printf" | "puts" | "putchar" => {
+                let is_text = |argument: &&Node<_>| matches!(argument.node, Expression::StringLiteral(_));
+                arguments.iter().rev().filter(|it| !is_text(it)).try_for_each(|it| self.effects(it))?;
+                let result =
+                    Expr::Provided([Expr::FALSE, Expr::integer(32, 0)].into(), Hazard::Unspecified, site);
+                return Ok(Some(Operand::value(Type::INT, result, site)));
+            }
+            "abs" => return self.absolute(Type::INT, arguments, site).map(Some),
+            "labs" => return self.absolute(self.program.types.long(Signed), arguments, site).map(Some),
+            "llabs" => return self.absolute(Type::LONG_LONG, arguments, site).map(Some),
+            "memcpy" | "memmove" | "memset" => return self.on_memory(name, arguments, site).map(Some),
+            "malloc" | "calloc" | "realloc" | "free" | "alloca" => {
+                return site.refuse("the heap is not supported");
+            }
+            "pthread_create" | "thrd_create" | "fork" => return site.refuse("threads are not supported"),
+            _ if name.starts_with(NONDET) => return self.nondet(name, site).map(Some),
+            _ => return self.math(name, arguments, site),
+        }
+        Ok(Some(Operand::void(site)))
+    }
+
+    fn absolute(&mut self, ty: Type, arguments: &[Node<Expression>], site: Site) -> Result<Operand> {
+        let [argument] = self.arguments(arguments, site)?;
+        let (value, zero) =
+            (self.convert(argument, &ty)?, Expr::zero(ty.scalar().expect("an integer").sort()));
+        let negated = self.checked(Op::BvSub, [zero.clone(), value.clone()], site);
+        Ok(Operand::value(
+            ty,
+            Expr::choice(Expr::apply(Op::BvLe(Signed), [zero, value.clone()]), value, negated),
+            site,
+        ))
+    }
+
+    fn on_memory(&mut self, name: &str, arguments: &[Node<Expression>], site: Site) -> Result<Operand> {
+        let [target, source, bytes] = self.arguments(arguments, site)?;
+        let (to, bytes) =
+            (self.bytes_at(target.clone())?, self.convert(bytes, &Type::Integer(Unsigned, 64))?);
+        let instruction = match name {
+            "memset" => Instruction::Fill { to, byte: self.convert(source, &Type::CHAR)?, bytes, site },
+            _ => Instruction::Copy { to, from: self.bytes_at(source)?, bytes, site },
+        };
+        self.builder.emit(instruction);
+        Ok(Operand::value(Type::Void.pointer(), self.read(target)?.1, site))
+    }
+
+    fn bytes_at(&mut self, pointer: Operand) -> Result<Place> {
+        let site = pointer.site;
+        let Form::Place(place, _) = self.pointee(pointer, None, site)?.form else {
+            unreachable!("a pointee is a place")
+        };
+        Ok(place)
+    }
+
+    /// An input has the type that its function is declared with, or else the one in the function's name.
+    fn nondet(&mut self, name: &str, site: Site) -> Result<Operand> {
+        let suffix = &name[NONDET.len()..];
+        let signedness = if suffix.starts_with('u') { Unsigned } else { Signed };
+        let ty = match (self.look_up(name), suffix.trim_start_matches('u')) {
+            (Some(Entity::Function(_, Type::Function(prototype))), _) => prototype.result.clone(),
+            (_, "bool") => Type::Bool,
+            (_, "char") => Type::Integer(signedness, 8),
+            (_, "short") => Type::Integer(signedness, 16),
+            (_, "int" | "nsigned") => Type::Integer(signedness, 32),
+            (_, "long") => self.program.types.long(signedness),
+            (_, "longlong") => Type::Integer(signedness, 64),
+            (_, "float") => Type::FLOAT,
+            (_, "double") => Type::DOUBLE,
+            _ => return site.refuse(format!("`{name}` is not declared")),
+        };
+        let (Some(scalar), false) =
+            (ty.scalar(), matches!(ty, Type::Pointer(_)) || ty == Type::long_double())
+        else {
+            return site.refuse("an input must be an integer, a `float` or a `double`");
+        };
+        self.program.nondets.insert(name.to_owned(), ty.clone());
+        let receiver = self.receiver.take().filter(|(call, _)| *call == site).map(|(_, name)| name);
+        let receiver = receiver.unwrap_or_else(|| format!("nondet_{suffix}"));
+        let reading = Reading {
+            name: format!("{receiver}@{}", self.sources.line(site).1),
+            ty: ty.clone(),
+            origin: Origin::Call(name.to_owned()),
+        };
+        let result = self.temporary(ty);
+        self.builder.emit(Instruction::Read(
+            Access { place: Base::Object(result).into(), scalar, site },
+            reading.into(),
+        ));
+        Ok(self.object(result, site))
+    }
+}

@@ -1,0 +1,249 @@
+//! Expressions: their effects become instructions, from left to right, and what is left is an operand.
+
+use icpsat_num::Signedness::Unsigned;
+use lang_c::ast::*;
+use lang_c::span::Node;
+
+use super::literals::string_bytes;
+use super::operands::{Form, Operand};
+use super::operators::of_assignment;
+use super::{Entity, Lowerer};
+use crate::ir::{Base, Expr, Storage};
+use crate::source::{Result, Site};
+use crate::types::Type;
+
+impl Lowerer<'_> {
+    pub(super) fn operand(&mut self, expression: &Node<Expression>) -> Result<Operand> {
+        let site = self.site(expression.span);
+        let size_type = self.program.types.long(Unsigned);
+        let size = |bytes: u64| Ok(Operand::integer(size_type, bytes.into(), site));
+        match &expression.node {
+            Expression::Identifier(name) => self.identifier(&name.node.name, site),
+            Expression::Constant(constant) => self.literal(&constant.node, site),
+            Expression::StringLiteral(pieces) => self.string(&string_bytes(&pieces.node, site)?, site),
+            Expression::Member(access) => {
+                let mut whole = self.operand(&access.node.expression)?;
+                if access.node.operator.node == MemberOperator::Indirect {
+                    whole = self.pointee(whole, None, site)?;
+                }
+                self.member(whole, &access.node.identifier.node.name, site)
+            }
+            Expression::Call(call) => self.call(&call.node, site),
+            Expression::CompoundLiteral(literal) => self.compound_literal(&literal.node, site),
+            Expression::SizeOfTy(name) => {
+                let ty = self.type_name(&name.node.0.node)?;
+                size(self.size_of(&ty, site)?)
+            }
+            Expression::SizeOfVal(operand) => {
+                let ty = self.unevaluated(|this| this.operand(&operand.node.0))?.ty;
+                size(self.size_of(&ty, site)?)
+            }
+            Expression::OffsetOf(query) => size(self.offset_of(&query.node, site)?),
+            Expression::UnaryOperator(unary) => self.unary_expression(expression, &unary.node),
+            Expression::Cast(cast) => {
+                let ty = self.type_name(&cast.node.type_name.node)?;
+                if ty == Type::Void {
+                    return self.effects(&cast.node.expression).map(|()| Operand::void(site));
+                }
+                self.pass_receiver(site, &cast.node.expression);
+                let operand = self.operand(&cast.node.expression)?;
+                Ok(Operand::value(ty.clone(), self.convert(operand, &ty)?, site))
+            }
+            Expression::BinaryOperator(binary) => self.binary_expression(expression, &binary.node),
+            Expression::Conditional(choice) => self.conditional(&choice.node, site),
+            Expression::Comma(parts) => {
+                let (last, others) = parts.split_last().expect("a comma has operands");
+                others.iter().try_for_each(|part| self.effects(part))?;
+                let last = self.operand(last)?;
+                self.decay(last)
+            }
+            Expression::Statement(statement) => self.statement_value(statement),
+            Expression::AlignOf(_) => site.refuse("`_Alignof` is not supported"),
+            Expression::GenericSelection(_) => site.refuse("`_Generic` is not supported"),
+            Expression::VaArg(_) => site.refuse("variable arguments are not supported"),
+        }
+    }
+
+    /// Lowers an expression whose value is not used.
+    pub(super) fn effects(&mut self, expression: &Node<Expression>) -> Result<()> {
+        if let Expression::BinaryOperator(binary) = &expression.node
+            && binary.node.operator.node == BinaryOperator::Assign
+        {
+            let (target, source) = self.assignment(&binary.node)?;
+            return self.assign(&target, source);
+        }
+        let operand = self.operand(expression)?;
+        self.discard(operand);
+        Ok(())
+    }
+
+    /// The value of an integer constant expression.
+    pub(super) fn constant(&mut self, expression: &Node<Expression>) -> Result<i128> {
+        let (ty, value) = self.unevaluated(|this| this.operand(expression).and_then(|it| this.read(it)))?;
+        match (ty.integer(), value.value().and_then(|value| value.as_bitvec())) {
+            (Some((signedness, _)), Some(bits)) => {
+                Ok(i128::try_from(bits.integer(signedness)).expect("64 bits"))
+            }
+            _ => self.site(expression.span).refuse("expected a constant integer"),
+        }
+    }
+
+    fn identifier(&mut self, name: &str, site: Site) -> Result<Operand> {
+        match self.look_up(name).cloned() {
+            Some(Entity::Object(object, ty)) => Ok(Operand::at(ty, Base::Object(object), site)),
+            Some(Entity::Function(function, ty)) => {
+                Ok(Operand::at(ty, Base::Object(self.program.functions[function].object), site))
+            }
+            Some(Entity::Enumerator(value, ty)) => Ok(Operand::integer(ty, value, site)),
+            None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
+                let function = self.builder.function.map_or("", |it| &self.program.functions[it].name);
+                self.string(format!("{function}\0").as_bytes(), site)
+            }
+            _ => site.refuse(format!("`{name}` is not declared")),
+        }
+    }
+
+    fn string(&mut self, bytes: &[u8], site: Site) -> Result<Operand> {
+        let object = self.new_object(
+            "string",
+            Type::Array(Type::CHAR.into(), Some(bytes.len() as u64)),
+            Storage::Static,
+        );
+        self.program.objects[object].is_constant = true;
+        self.at_startup(|this| this.store_bytes(&Base::Fresh(object).into(), bytes, site));
+        Ok(self.object(object, site))
+    }
+
+    pub(super) fn member(&self, whole: Operand, name: &str, site: Site) -> Result<Operand> {
+        let (&Type::Record(record), Form::Place(place, _)) = (&whole.ty, &whole.form) else {
+            return site.refuse(format!("`{name}` is asked of something that is no structure or union"));
+        };
+        self.size_of(&whole.ty, site)?;
+        match self.program.types.member(record, name) {
+            Some(member) => Ok(Operand::member(place, member, site)),
+            None => site.refuse(format!("there is no member `{name}`")),
+        }
+    }
+
+    fn element(&mut self, array: Operand, index: Operand, site: Site) -> Result<Operand> {
+        match (&array.ty, &array.form) {
+            (Type::Bool | Type::Integer(..), _) if index.ty.integer().is_none() => {
+                self.element(index, array, site)
+            }
+            (Type::Array(element, Some(count)), Form::Place(place, _)) => {
+                let base = Base::Element {
+                    array: place.clone().into(),
+                    index: self.index(index, element)?,
+                    count: *count,
+                };
+                Ok(Operand::at((**element).clone(), base, site))
+            }
+            _ => self.pointee(array, Some(index), site),
+        }
+    }
+
+    fn offset_of(&mut self, query: &OffsetOfExpression, site: Site) -> Result<u64> {
+        let OffsetDesignator { base, members } = &query.designator.node;
+        let ty = self.type_name(&query.type_name.node)?;
+        let anchor = self.temporary(Type::Void);
+        let mut part = self.member(Operand::at(ty, Base::Object(anchor), site), &base.node.name, site)?;
+        let mut bytes = 0;
+        for member in members {
+            match (&member.node, part.ty.clone()) {
+                (OffsetMember::Member(name), _) => part = self.member(part, &name.node.name, site)?,
+                (OffsetMember::Index(index), Type::Array(element, _)) => {
+                    bytes += self.constant(index)? * i128::from(self.size_of(&element, site)?);
+                    part.ty = (*element).clone();
+                }
+                _ => return site.refuse("expected members and elements"),
+            }
+        }
+        let Form::Place(place, _) = part.form else { unreachable!("a member is a place") };
+        Ok((place.offset / 8).wrapping_add(bytes as u64))
+    }
+
+    fn unary_expression(
+        &mut self,
+        whole: &Node<Expression>,
+        unary: &UnaryOperatorExpression,
+    ) -> Result<Operand> {
+        use UnaryOperator as U;
+        let (operator, site) = (&unary.operator.node, self.site(whole.span));
+        if *operator == U::Negate {
+            return self.boolean_value(whole);
+        }
+        let operand = self.operand(&unary.operand)?;
+        match (operator, &operand.form) {
+            (U::Address, Form::Place(place, None)) => {
+                Ok(Operand::value(operand.ty.clone().pointer(), self.address(place, site), site))
+            }
+            (U::Address, _) => site.refuse("this has no address"),
+            (U::Indirection, _) => self.pointee(operand, None, site),
+            (U::PreIncrement | U::PostIncrement | U::PreDecrement | U::PostDecrement, _) => {
+                let is_up = matches!(operator, U::PreIncrement | U::PostIncrement);
+                let step = if is_up { BinaryOperator::Plus } else { BinaryOperator::Minus };
+                let old = self.save(operand.clone())?;
+                let new = self.binary(&step, old.clone(), Operand::integer(Type::INT, 1, site), site)?;
+                let new = self.assigned(&operand, new)?;
+                self.decay(if matches!(operator, U::PreIncrement | U::PreDecrement) { new } else { old })
+            }
+            _ => self.unary(operator, operand, site),
+        }
+    }
+
+    fn binary_expression(
+        &mut self,
+        whole: &Node<Expression>,
+        binary: &BinaryOperatorExpression,
+    ) -> Result<Operand> {
+        let (operator, site) = (&binary.operator.node, self.site(whole.span));
+        match operator {
+            BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr => return self.boolean_value(whole),
+            BinaryOperator::Assign => {
+                let (target, source) = self.assignment(binary)?;
+                return self.assigned(&target, source);
+            }
+            _ => {}
+        }
+        let (left, right) = (self.operand(&binary.lhs)?, self.operand(&binary.rhs)?);
+        match of_assignment(operator) {
+            Some(operator) => {
+                let result = self.binary(&operator, left.clone(), right, site)?;
+                self.assigned(&left, result)
+            }
+            None if *operator == BinaryOperator::Index => self.element(left, right, site),
+            None => self.binary(operator, left, right, site),
+        }
+    }
+
+    fn assignment(&mut self, binary: &BinaryOperatorExpression) -> Result<(Operand, Operand)> {
+        let target = self.operand(&binary.lhs)?;
+        self.receiver = Some((self.site(binary.rhs.span), self.sources.words(target.site)));
+        Ok((target, self.operand(&binary.rhs)?))
+    }
+
+    /// Lets the operand of a cast be named after what receives the cast's value.
+    fn pass_receiver(&mut self, cast: Site, operand: &Node<Expression>) {
+        let inner = self.site(operand.span);
+        self.receiver.iter_mut().filter(|(site, _)| *site == cast).for_each(|(site, _)| *site = inner);
+    }
+
+    /// Assigns, and gives the value that the target then has.
+    fn assigned(&mut self, target: &Operand, source: Operand) -> Result<Operand> {
+        let temporary = self.temporary(target.ty.clone());
+        let width = if let Form::Place(_, width) = target.form { width } else { None };
+        if let Some(width) = width {
+            self.program.objects[temporary].ty =
+                Type::Integer(target.ty.signedness(), width.next_multiple_of(8));
+            let (ty, site) = (self.program.objects[temporary].ty.clone(), target.site);
+            self.assign(
+                &self.object(temporary, site),
+                Operand::value(ty.clone(), Expr::zero(ty.scalar().expect("an integer").sort()), site),
+            )?;
+        }
+        let copy = Operand { form: Form::Place(Base::Object(temporary).into(), width), ..target.clone() };
+        self.assign(&copy, source)?;
+        self.assign(target, copy.clone())?;
+        Ok(copy)
+    }
+}

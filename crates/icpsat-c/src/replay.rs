@@ -1,0 +1,246 @@
+//! Running inputs on the strict reading of a program, with the host's inexact functions.
+//!
+//! Every trace and test comes from here, whichever system an engine found it in.
+
+use icpsat_num::Value;
+use icpsat_term::lanes::{Evaluator, LANES};
+use icpsat_term::{Functions, Model, Term, TermMap, Trace};
+
+use crate::{FileId, Hazard, Translation};
+
+/// The cost of copying a value and handing it to the evaluator.
+const TICKS_PER_INPUT: usize = 50;
+
+/// A value for each input in each step.
+pub type Stimulus = Vec<Vec<Value>>;
+
+/// Where a step starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// At the start of the program.
+    Program,
+    /// Before the inputs of an [`Entry::Cycle`](crate::Entry::Cycle) are read.
+    Cycle,
+    /// At the head of the loop in this line.
+    Loop(usize),
+}
+
+/// What one step of a run did.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// Where it started.
+    pub start: Start,
+    /// The values of [`Translation::states`] before it.
+    pub states: Vec<Value>,
+    /// The inputs that it read.
+    pub inputs: Vec<Option<Value>>,
+}
+
+/// What a stimulus achieves.
+#[derive(Clone, Debug)]
+pub struct Effect {
+    /// For each goal, the first step that covers it.
+    pub hits: Vec<Option<usize>>,
+    /// For each step, whether the program goes on after it. One after which it does not has no effect on the next.
+    pub goes_on: Vec<bool>,
+    /// The first hazard on the way, with its file and line.
+    pub hazard: Option<(Hazard, FileId, usize)>,
+}
+
+/// A compiled program.
+pub struct Replayer<'a> {
+    translation: &'a Translation,
+    evaluator: Evaluator,
+    /// Where the outputs of each kind start. The next values of the latches come first.
+    hits: usize,
+    goes_on: usize,
+    reads: usize,
+    arguments: usize,
+    hazards: usize,
+}
+
+impl Translation {
+    /// The inputs of a trace of either system.
+    pub fn stimulus(&self, trace: &Trace) -> Stimulus {
+        let steps = &trace.states[..trace.states.len() - 1];
+        steps.iter().map(|state| state[..self.inputs.len()].to_vec()).collect()
+    }
+}
+
+impl<'a> Replayer<'a> {
+    /// The most stimuli for one call of [`Self::effects`].
+    pub const WIDTH: usize = LANES;
+
+    /// Compiles a translation.
+    pub fn new(translation: &'a Translation) -> Self {
+        let Translation { terms, machine, inputs, oracles, hazards, strict, .. } = translation;
+        let mut outputs = Vec::from_iter(machine.latches.iter().map(|latch| latch.next));
+        let mut add = |terms: Vec<Term>| {
+            outputs.extend(&terms);
+            outputs.len() - terms.len()
+        };
+        let (hits, goes_on) = (add(machine.hits.clone()), add(vec![machine.goes_on, strict.constraint]));
+        let reads = add(inputs.iter().map(|input| input.is_read).collect());
+        let arguments = add(oracles.iter().flat_map(|oracle| oracle.arguments.clone()).collect());
+        let hazards = add(hazards.iter().map(|hazard| hazard.0).collect());
+        let evaluator = Evaluator::new(terms, &Self::variables(translation), &outputs);
+        Self { translation, evaluator, hits, goes_on, reads, arguments, hazards }
+    }
+
+    /// What it runs.
+    pub fn translation(&self) -> &'a Translation {
+        self.translation
+    }
+
+    /// The effects of at most [`Self::WIDTH`] stimuli. A run ends before inputs that break their rules.
+    pub fn effects(&mut self, stimuli: &[Stimulus]) -> Vec<Effect> {
+        let empty =
+            Effect { hits: vec![None; self.translation.goals.len()], goes_on: Vec::new(), hazard: None };
+        let mut effects = vec![empty; stimuli.len()];
+        self.run(stimuli, |this, step| {
+            for (lane, effect) in effects.iter_mut().enumerate() {
+                let holds = |output: usize| this.evaluator.output(output)[lane] != 0;
+                if step >= stimuli[lane].len() || effect.goes_on.len() < step || !holds(this.goes_on + 1) {
+                    continue;
+                }
+                effect.goes_on.push(holds(this.goes_on));
+                for (goal, hit) in effect.hits.iter_mut().enumerate() {
+                    *hit = hit.or(holds(this.hits + goal).then_some(step));
+                }
+                if effect.hazard.is_none() && !holds(this.goes_on) {
+                    let first = this
+                        .translation
+                        .hazards
+                        .iter()
+                        .zip(this.hazards..)
+                        .find(|&(_, output)| holds(output));
+                    effect.hazard = first.map(|(&(_, hazard, file, line), _)| (hazard, file, line));
+                }
+            }
+        });
+        effects
+    }
+
+    /// The steps of a stimulus that make a run of the program to a goal, or else the hazard in its way.
+    pub fn run_to(
+        &mut self,
+        goal: usize,
+        stimulus: Stimulus,
+    ) -> Result<Stimulus, Option<(Hazard, FileId, usize)>> {
+        let effect = self.effects(std::slice::from_ref(&stimulus)).remove(0);
+        let last = effect.hits[goal].ok_or(effect.hazard)?;
+        let steps = stimulus.into_iter().take(last + 1).enumerate();
+        Ok(steps
+            .filter(|&(step, _)| step == last || effect.goes_on[step])
+            .map(|(_, inputs)| inputs)
+            .collect())
+    }
+
+    /// What each step of a stimulus does.
+    pub fn steps(&mut self, stimulus: &Stimulus) -> Vec<Step> {
+        let Translation { machine, states, starts, counter, .. } = self.translation;
+        let places: TermMap<usize> = machine.latches.iter().map(|latch| latch.variable).zip(0..).collect();
+        let mut steps = Vec::new();
+        self.run(std::slice::from_ref(stimulus), |this, step| {
+            let is_read = |input: usize| this.evaluator.output(this.reads + input)[0] != 0;
+            let location = counter.map_or(0, |_| this.evaluator.input(0)[0] as usize);
+            let state = |term| places.get(&term).map(|&place| this.evaluator.input_value(place, 0));
+            steps.push(Step {
+                start: starts[location],
+                states: states
+                    .iter()
+                    .map(|it| state(it.term).unwrap_or_else(|| it.sort.default_value()))
+                    .collect(),
+                inputs: stimulus[step]
+                    .iter()
+                    .enumerate()
+                    .map(|(input, it)| is_read(input).then(|| it.clone()))
+                    .collect(),
+            });
+        });
+        steps
+    }
+
+    /// The trace of the strict system under a stimulus.
+    pub fn trace(&mut self, stimulus: &Stimulus) -> Trace {
+        let (translation, mut states) = (self.translation, Vec::new());
+        let (variables, mut model) = (Self::variables(translation), Model::default());
+        let longer = [&stimulus[..], &stimulus[stimulus.len() - 1..]].concat();
+        self.run(&[longer], |this, _| {
+            model.variables.extend(
+                variables.iter().zip(0..).map(|(&it, place)| (it, this.evaluator.input_value(place, 0))),
+            );
+            states.push(
+                translation
+                    .strict
+                    .variables
+                    .iter()
+                    .map(|it| model.value(&translation.terms, it.current))
+                    .collect(),
+            );
+            let hits = translation.strict.targets.iter().zip(this.hits..);
+            model.variables.extend(
+                hits.map(|(target, output)| (target.condition, this.evaluator.output_value(output, 0))),
+            );
+        });
+        Trace { states, ..Trace::default() }
+    }
+
+    /// The work of one step in all lanes, roughly in nanoseconds.
+    pub fn ticks_per_step(&self) -> u64 {
+        let values = self.translation.inputs.len() * TICKS_PER_INPUT + self.translation.goals.len();
+        self.evaluator.ticks() + (LANES * (values + TICKS_PER_INPUT)) as u64
+    }
+
+    /// What the evaluator starts from: the latches, the inputs, and the results of inexact functions.
+    fn variables(Translation { machine, inputs, oracles, .. }: &Translation) -> Vec<Term> {
+        let latches = machine.latches.iter().map(|latch| latch.variable);
+        latches
+            .chain(inputs.iter().map(|it| it.variable.term))
+            .chain(oracles.iter().map(|it| it.variable))
+            .collect()
+    }
+
+    /// Runs each stimulus in a lane, and calls `observe` when the outputs of a step are known.
+    fn run(&mut self, stimuli: &[Stimulus], mut observe: impl FnMut(&Self, usize)) {
+        let Translation { terms, machine, .. } = self.translation;
+        for (place, latch) in machine.latches.iter().enumerate() {
+            self.evaluator.fill(place, &Model::default().value(terms, latch.initial));
+        }
+        for step in 0..stimuli.iter().map(Vec::len).max().unwrap_or(0) {
+            for (lane, stimulus) in stimuli.iter().enumerate() {
+                for (input, value) in stimulus.get(step).into_iter().flatten().enumerate() {
+                    self.evaluator.set(machine.latches.len() + input, lane, value);
+                }
+            }
+            // Each round settles at least the first call whose result was still wrong.
+            self.evaluator.run(&Functions::default());
+            while self.consult_host(stimuli.len()) {
+                self.evaluator.run(&Functions::default());
+            }
+            observe(self, step);
+            (0..machine.latches.len()).for_each(|latch| self.evaluator.feed(latch, latch));
+        }
+    }
+
+    /// Gives each call of an inexact function the result for its arguments, and tells whether any changed.
+    fn consult_host(&mut self, lanes: usize) -> bool {
+        let Translation { machine, inputs, oracles, .. } = self.translation;
+        let (mut first, mut has_changed) = (self.arguments, false);
+        for (oracle, place) in oracles.iter().zip(machine.latches.len() + inputs.len()..) {
+            for lane in 0..lanes {
+                let arguments = Vec::from_iter(
+                    (0..oracle.arguments.len()).map(|it| self.evaluator.output_value(first + it, lane)),
+                );
+                let result = oracle
+                    .function
+                    .on_host(&Vec::from_iter(arguments.iter().filter_map(Value::as_float)))
+                    .into();
+                has_changed |= self.evaluator.input_value(place, lane) != result;
+                self.evaluator.set(place, lane, &result);
+            }
+            first += oracle.arguments.len();
+        }
+        has_changed
+    }
+}

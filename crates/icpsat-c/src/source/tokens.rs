@@ -1,0 +1,89 @@
+//! The tokens of C text, as far as positions and the limits on nesting need them.
+//!
+//! Each punctuation character is a token of its own, and so is each whole directive.
+
+use icpsat_syntax::Span;
+
+/// The deepest nesting of brackets. C99 asks for 63 levels in expressions and 127 in blocks.
+const MAX_BRACKETS: usize = 256;
+/// The most tokens in the unfinished statements around any point. No syntax tree is deeper.
+const MAX_CHAIN: usize = 20_000;
+
+pub(super) fn tokens(text: &str) -> Vec<Span> {
+    let bytes = text.as_bytes();
+    let (mut tokens, mut at, mut starts_line) = (Vec::new(), 0, true);
+    while let Some(character) = text[at..].chars().next() {
+        let rest = &bytes[at..];
+        let is_blank = character.is_whitespace()
+            || character == '\u{feff}'
+            || matches!(rest, [b'/', b'/' | b'*', ..] | [b'\\', b'\r' | b'\n', ..]);
+        let length = match rest {
+            [b'/', b'/', ..] => logical_line(rest),
+            [b'/', b'*', ..] => text[at + 2..].find("*/").map_or(rest.len(), |end| end + 4),
+            [b'#', ..] if starts_line => logical_line(rest),
+            [b'"' | b'\'', ..] => quoted(rest),
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => word(rest, b"."),
+            [b'_' | b'a'..=b'z' | b'A'..=b'Z', ..] => word(rest, b""),
+            _ => character.len_utf8(),
+        };
+        starts_line = is_blank && (starts_line || character == '\n');
+        tokens.extend((!is_blank).then_some(at..at + length));
+        at += length;
+    }
+    tokens
+}
+
+fn word(text: &[u8], also: &[u8]) -> usize {
+    text.iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_' || also.contains(byte))
+        .count()
+}
+
+fn logical_line(text: &[u8]) -> usize {
+    let ends = |&at: &usize| text[at] == b'\n' && !matches!(text[..at], [.., b'\\'] | [.., b'\\', b'\r']);
+    (0..text.len()).find(ends).unwrap_or(text.len())
+}
+
+/// The length of a literal, which ends with its line at the latest.
+fn quoted(text: &[u8]) -> usize {
+    let mut is_escaped = false;
+    for (at, &byte) in text.iter().enumerate().skip(1) {
+        if !is_escaped && (byte == text[0] || byte == b'\n') {
+            return at + 1;
+        }
+        is_escaped = !is_escaped && byte == b'\\';
+    }
+    text.len()
+}
+
+/// Refuses text whose syntax tree could be too deep for the stack.
+pub(super) fn check_nesting(text: &str, tokens: &[Span]) -> Result<(), (Span, String)> {
+    // For each open bracket the chain outside it, and the chain that led to the `if`s of this statement.
+    let (mut outer, mut chain, mut branches) = (Vec::new(), 0, 0);
+    for (index, token) in tokens.iter().enumerate() {
+        let next = tokens.get(index + 1).map_or("", |next| &text[next.clone()]);
+        let word = &text[token.clone()];
+        chain += 1;
+        match word {
+            "(" | "[" | "{" => {
+                outer.push((chain, branches));
+                branches = chain;
+            }
+            ")" | "]" | "}" => (chain, branches) = outer.pop().unwrap_or_default(),
+            "if" | "else" | "?" | ":" | "while" | "for" | "do" | "switch" => branches = chain,
+            "," => chain = branches,
+            _ => {}
+        }
+        if matches!(word, ";" | "}") && next != "else" {
+            chain = outer.last().map_or(0, |&(chain, _)| chain);
+            branches = chain;
+        }
+        if outer.len() > MAX_BRACKETS {
+            return Err((token.clone(), format!("brackets may be nested at most {MAX_BRACKETS} deep")));
+        }
+        if chain > MAX_CHAIN {
+            return Err((token.clone(), format!("a statement may chain at most {MAX_CHAIN} tokens")));
+        }
+    }
+    Ok(())
+}

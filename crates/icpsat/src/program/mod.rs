@@ -1,0 +1,93 @@
+//! Programs in C: how they are read, and whether they can reach their error.
+
+mod evidence;
+mod search;
+
+use std::path::PathBuf;
+
+use icpsat_c::{Criterion, Dialect, Entry, Question, Request, SourceFile, Translation, translate};
+use icpsat_solver::Statistics;
+
+pub(crate) use self::evidence::column;
+pub(crate) use self::search::{Decision, Search, Translations};
+use crate::run::Finish;
+use crate::{Error, Input, Language, Run, cover};
+
+/// The options for a program in C.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// The files that are linked with the input.
+    pub other_files: Vec<PathBuf>,
+    /// How they are compiled.
+    pub dialect: Dialect,
+    /// How the program is run.
+    pub entry: Entry,
+    /// The goals, if coverage is asked for rather than the error.
+    pub criterion: Option<Criterion>,
+    /// The folder for the tests and the reports on coverage.
+    pub out: Option<PathBuf>,
+}
+
+/// Decides the error or the coverage goals of a program, and prints the verdicts.
+pub(crate) fn answer(run: &Run, finish: Finish<'_>) -> Result<(), Error> {
+    if run.options.proof.is_some() {
+        return Err(Error::Usage(format!(
+            "--proof is for a formula or a script, and {} is a program",
+            run.input.name()
+        )));
+    }
+    run.without_aim()?;
+    run.console().expect_verdicts(run.options.targets.iter().map(String::as_str));
+    let translations = Translations::new(run)?;
+    if run.options.program.criterion.is_some() {
+        return cover::answer(run, &translations).map(finish);
+    }
+    // The counters come only when the engines have been freed, so only a run that prints them waits.
+    let finish_early = || {
+        if !run.options.style.statistics {
+            finish(Statistics::default())
+        }
+    };
+    Search::new(run, &translations, run.limits.clone(), &finish_early)?
+        .run()
+        .map(|found| finish(found.statistics))
+}
+
+impl Run {
+    /// The files of the program, and the question about it.
+    fn request(&self) -> Result<Request, Error> {
+        let Program { other_files, dialect, entry, criterion, .. } = &self.options.program;
+        let inputs = [self.input.clone()].into_iter().chain(other_files.iter().cloned().map(Input::from));
+        let file = |input: Input| {
+            let is_preprocessed = match self.options.language.map_or_else(|| input.language(), Ok)? {
+                Language::C => false,
+                Language::Preprocessed => true,
+                _ => {
+                    return Err(Error::Usage(format!(
+                        "{} is not C: expected a .c or .i file, or --lang c",
+                        input.name()
+                    )));
+                }
+            };
+            let (name, text) = (input.name(), input.read()?);
+            Ok(SourceFile {
+                name,
+                text,
+                is_preprocessed,
+                path: if let Input::File(path) = input { Some(path) } else { None },
+            })
+        };
+        Ok(Request {
+            files: inputs.map(file).collect::<Result<_, _>>()?,
+            dialect: dialect.clone(),
+            entry: entry.clone(),
+            question: criterion.map_or(Question::Error, Question::Coverage),
+            is_literal: false,
+        })
+    }
+
+    /// The program as transition systems.
+    pub(crate) fn translation(&self) -> Result<Translation, Error> {
+        Ok(translate(&self.request()?)?)
+    }
+}

@@ -1,0 +1,1 @@
+static inline int limit(int x) { return x > LIMIT ? LIMIT : x; }

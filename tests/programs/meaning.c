@@ -1,0 +1,51 @@
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+static int twice(int x) { return 2 * x; }
+static int negate(int x) { return -x; }
+static int (*const operations[])(int) = { twice, negate };
+volatile uint8_t sensor;
+static void stop(void) { reach_error(); }
+
+int main(void) {
+    unsigned n = __VERIFIER_nondet_uint();
+#if CASE == 1 /* the data model */
+    assert(-1L < 1U && LONG_MAX > INT_MAX && sizeof(void *) == 8);
+#elif CASE == 2 /* pointers to functions and into strings */
+    const char *name = n & 2 ? "ab" "c" : "xyz";
+    assert(operations[n & 1](name[n % 4]) != -'y');
+#elif CASE == 3 /* a loop whose bound the solver proves */
+    int bits = 0;
+    for (n &= 0xff; n != 0; n >>= 1) bits += n & 1;
+    assert(bits <= 8);
+#elif CASE == 4 /* loops that stay locations */
+    unsigned i = 0;
+    while (__VERIFIER_nondet_bool()) if (i < 5) i++;
+    while (__VERIFIER_nondet_bool()) if (i > 0) i--;
+    assert(i <= LIMIT);
+#elif CASE == 5 /* a volatile variable changes between reads */
+    assert(sensor == sensor);
+#elif CASE == 6 /* the range of an inexact function */
+    assert(fabs(sin(n)) <= 1 && exp(n) >= 0);
+#elif CASE == 7 /* a trace through one replays */
+    assert(n > 1 || cos(n) < 0.1);
+#elif CASE == 8 /* and here none does */
+    assert(n != 0 || cos(n) > 0.5);
+#elif CASE == 9 /* a float that is written byte by byte */
+    float f;
+    uint32_t word = 0x3fc00000;
+    for (int i = 0; i < 4; i++) ((char *) &f)[i] = ((char *) &word)[i];
+    assert(f != 1.5f);
+#elif CASE == 10 /* a call that never returns does not hide the start */
+    if (n > 1 && n < 1) stop();
+#elif CASE == 11 /* an assumption does not undo an earlier error */
+    assert(n != 7);
+    __VERIFIER_assume(n < 5);
+#elif CASE == 12 /* nor does one that nothing meets */
+    if (n == 3) { int m = __VERIFIER_nondet_int(); __VERIFIER_assume(m > 1 && m < 1); }
+    assert(n != 4);
+#endif
+}

@@ -1,0 +1,21 @@
+#include <stdlib.h>
+int elsewhere(void);
+static int unused(int n) { return n ? unused(n - 1) : *(int *) malloc(4); }
+static int even(int n) { return n == 0 || !even(n - 1); }
+#define CALL(f) f()
+
+int main(void) {
+#if CASE == 1
+    return even(3);
+#elif CASE == 2
+    free(0);
+#elif CASE == 3
+	/* é */ return 1 +   CALL(elsewhere);
+#elif CASE == 4
+    return 1 +;
+#elif CASE == 5
+    return *(volatile int *) 0x4000;
+#elif CASE == 6
+    pthread_create(0, 0, 0, 0);
+#endif
+}
