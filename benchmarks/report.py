@@ -59,12 +59,14 @@ def _families(results: Sequence[Result], limits: Limits) -> str:
         for solver, runs in by_solver.items():
             times = solved_times(runs)
             unsolved = Counter(run.outcome.status for run in runs if run.outcome.status != "solved")
+            verdicts = Counter(v for run in runs if run.problem.name in times for _, v in run.outcome.answers)
             median = statistics.median([*times.values(), *[math.inf] * unsolved.total()])
             rows.append(
                 [
                     family,
                     solver,
                     f"{len(times)}/{len(runs)}",
+                    f"{verdicts['sat'] + verdicts['unsafe']}/{verdicts['unsat'] + verdicts['safe']}",
                     _figure(sum(times.values()) + 2 * limits.cpu_seconds * unsolved.total()),
                     "" if runs is first else _ratio(times, solved_times(first)),
                     _figure(median) if median < math.inf else "unsolved",
@@ -72,8 +74,12 @@ def _families(results: Sequence[Result], limits: Limits) -> str:
                     ", ".join(f"{count} {status}" for status, count in sorted(unsolved.items())),
                 ]
             )
-    header = ["family", "solver", "solved", "PAR-2 (s)", "time ratio", "median (s)", "peak (MB)", "unsolved"]
-    note = "Time ratio: the geometric mean against the first solver, on the problems that both solved."
+    header = ["family", "solver", "solved", "found/refuted", "PAR-2 (s)", "time ratio", "median (s)"]
+    header += ["peak (MB)", "unsolved"]
+    note = (
+        "Found: `sat` or `unsafe`. Refuted: `unsat` or `safe`. "
+        "Time ratio: the geometric mean against the first solver, on the problems that both solved."
+    )
     return f"{_table(header, rows)}\n\n{note}"
 
 

@@ -64,5 +64,5 @@ class OutcomeTest(unittest.TestCase):
                 ran = outcome(problem, "sat", exceeded="timeout" if cpu > 10 else None, cpu=cpu)
                 results.append(Result(solver, problem, ran))
         table = " ".join(report.markdown(results, [], Limits(10, 100), all_goals=False).split())
-        self.assertIn("| first | 3/4 | 23.5 | | 1.50 | 3.00 | 1 timeout |", table)
-        self.assertIn("| second | 2/4 | 46.0 | 4.00 on 2 | unsolved | 3.00 | 2 timeout |", table)
+        self.assertIn("| first | 3/4 | 3/0 | 23.5 | | 1.50 | 3.00 | 1 timeout |", table)
+        self.assertIn("| second | 2/4 | 2/0 | 46.0 | 4.00 on 2 | unsolved | 3.00 | 2 timeout |", table)
