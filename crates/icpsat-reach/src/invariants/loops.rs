@@ -17,14 +17,13 @@ const NEIGHBOURHOOD: usize = 12;
 impl Invariants {
     pub(super) fn bound_latches(&mut self, terms: &mut Terms, component: &[Term], budget: &mut Budget) {
         let latches = Vec::from_iter(component.iter().filter_map(|it| self.known.latches.get(it).copied()));
+        // The mode of a state machine may have gaps in a range that is tight.
+        let mut may_gain = |&Latch { current, .. }: &Latch| {
+            self.is_loose(terms, current) || matches!(terms.sort(current), Sort::BitVec(_))
+        };
         match latches[..] {
             [latch] if component.len() == 1 && latch.next != latch.current => self.delay(terms, latch),
-            _ if latches
-                .iter()
-                .any(|latch| self.is_loose(terms, latch.current) || is_discrete(terms, latch)) =>
-            {
-                self.feedback_loop(terms, component, &latches, budget)
-            }
+            _ if latches.iter().any(&mut may_gain) => self.feedback_loop(terms, component, &latches, budget),
             _ => {}
         }
     }
@@ -45,9 +44,7 @@ impl Invariants {
         budget: &mut Budget,
     ) {
         let roots = Vec::from_iter(latches.iter().flat_map(|latch| [latch.next, latch.current]));
-        // A flag that is set by `ite(c, 4, 0)` has two values, not five.
-        let is_flag = |term| matches!(terms.application(term), Some((Op::Ite, [_, branches @ ..])) if branches.iter().all(|&branch| terms.value(branch).is_some()));
-        let is_essential = |term| component.binary_search(&term).is_ok() || is_flag(term);
+        let is_essential = |term| component.binary_search(&term).is_ok() || is_flag(terms, term);
         let spare = if self.round == 0 { 0 } else { SURROUNDINGS * self.scale() };
         let outline = self.known.outline(terms, &roots, is_essential, spare);
         let mut window = self.known.window(terms, &roots, &outline, budget);
@@ -116,7 +113,8 @@ impl Invariants {
     }
 }
 
-/// Whether a latch may have gaps in its range that matter, as the mode of a state machine does.
-fn is_discrete(terms: &Terms, latch: &Latch) -> bool {
-    matches!(terms.sort(latch.current), Sort::BitVec(_))
+/// Whether a term chooses between constants. A flag that is set by `ite(c, 4, 0)` has two values, not five.
+fn is_flag(terms: &Terms, term: Term) -> bool {
+    let is_constant = |branch| terms.value(branch).is_some();
+    matches!(terms.application(term), Some((Op::Ite, &[_, a, b])) if is_constant(a) && is_constant(b))
 }

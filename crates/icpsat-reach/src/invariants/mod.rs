@@ -11,18 +11,20 @@
 mod components;
 mod discrete;
 mod filter;
+mod guesses;
 mod houdini;
 mod knowledge;
 mod limits;
 mod loops;
 mod mining;
+mod polytope;
 mod samples;
 mod window;
 
 use hashbrown::HashSet;
 use icpsat_num::{Op, Scale};
 use icpsat_solver::{Budget, Statistics};
-use icpsat_term::{Term, TermSet, Terms};
+use icpsat_term::{IdVec, Term, TermSet, Terms, id};
 
 use self::knowledge::Knowledge;
 use self::limits::tighten;
@@ -35,20 +37,30 @@ use crate::ranges::Ranges;
 const CHOICE_WINDOW: usize = 48;
 /// The operators in the first window of any other term.
 const TERM_WINDOW: usize = 24;
-/// The effort for one component in the first round. It cannot be paused.
-const TICKS_PER_COMPONENT: u64 = 100_000_000;
+/// A visit cannot be paused. It may take this effort, or as much as all visits before it.
+const TICKS_PER_VISIT: u64 = 100_000_000;
 /// The last round whose windows are larger than those before.
 const LAST_GROWTH: u32 = 4;
 
-/// The analysis of one machine, which can be paused between components.
+id!(ComponentId);
+
+/// One piece of a round's work.
+#[derive(Clone, Copy)]
+enum Visit {
+    Latches(ComponentId),
+    Term(Term),
+}
+
+/// The analysis of one machine, which can be paused between visits.
 pub(crate) struct Invariants {
     known: Knowledge,
-    components: Vec<Vec<Term>>,
+    components: IdVec<ComponentId, Vec<Term>>,
     /// The terms that something other than a branch of an `ite` or a connective uses.
     exposed: TermSet,
     round: u32,
-    /// The components that this round has still to visit, last first.
-    remaining: Vec<usize>,
+    /// What this round has still to do, last first.
+    remaining: Vec<Visit>,
+    spent: u64,
     samples: Samples,
     /// The sets of latches that this round has mined.
     mined: HashSet<Vec<Term>>,
@@ -73,15 +85,28 @@ impl Invariants {
                 _ => operands,
             });
         }
-        Self {
+        let mut this = Self {
             known: Knowledge::new(terms, machine, &components.concat()),
-            remaining: (0..components.len()).rev().collect(),
-            components,
+            remaining: Vec::new(),
+            spent: 0,
+            components: components.into_iter().collect(),
             exposed,
             round: 0,
             samples: Samples::default(),
             mined: HashSet::new(),
             statistics: Statistics::default(),
+        };
+        this.plan(|_| true);
+        this
+    }
+
+    /// Plans a round for the terms that are live.
+    fn plan(&mut self, is_live: impl Fn(&Term) -> bool) {
+        for (id, component) in self.components.entries().rev() {
+            let live = || component.iter().copied().filter(&is_live);
+            self.remaining.extend(live().rev().map(Visit::Term));
+            self.remaining
+                .extend(live().any(|it| self.known.latches.contains_key(&it)).then_some(Visit::Latches(id)));
         }
     }
 
@@ -105,10 +130,9 @@ impl Invariants {
     ) {
         facts.iter().for_each(|&fact| self.known.adopt(terms, fact));
         let live = self.known.influences(terms, roots);
-        let is_live = |&index: &usize| self.components[index].iter().any(|term| live.contains(term));
-        self.remaining = (0..self.components.len()).rev().filter(is_live).collect();
-        let visited =
-            Vec::from_iter(self.remaining.iter().flat_map(|&index| &self.components[index]).copied());
+        self.plan(|term| live.contains(term));
+        let mut visited = Vec::from_iter(live);
+        visited.sort_unstable();
         samples.measure(terms, &visited, &self.known.ranges, budget);
         (self.round, self.samples) = (self.round + 1, samples);
         self.mined.clear();
@@ -117,16 +141,16 @@ impl Invariants {
     /// The facts that the round has found, or `None` if it has to be called again with a new budget.
     pub(crate) fn advance(&mut self, terms: &mut Terms, budget: &mut Budget) -> Option<Vec<Term>> {
         while !budget.is_exhausted() {
-            let Some(index) = self.remaining.pop() else {
+            let Some(visit) = self.remaining.pop() else {
                 return Some(std::mem::take(&mut self.known.found));
             };
-            let component = std::mem::take(&mut self.components[index]);
-            budget.spend(4 * TICKS_PER_TERM * component.len() as u64);
-            budget.overdraw(TICKS_PER_COMPONENT * self.scale().pow(2) as u64, |budget| {
-                self.bound_latches(terms, &component, budget);
-                component.iter().for_each(|&term| self.refine(terms, term, budget));
+            let before = budget.spent();
+            budget.spend(4 * TICKS_PER_TERM);
+            budget.overdraw(TICKS_PER_VISIT.max(self.spent), |budget| match visit {
+                Visit::Latches(id) => self.bound_latches(terms, &self.components[id].clone(), budget),
+                Visit::Term(term) => self.refine(terms, term, budget),
             });
-            self.components[index] = component;
+            self.spent += budget.spent() - before;
         }
         None
     }

@@ -7,8 +7,9 @@
 use icpsat_term::Functions;
 use icpsat_term::lanes::{LANES, word};
 
+use super::notes::any;
 use super::program::{GUARD, Program};
-use super::simulator::{Simulator, any};
+use super::simulator::Simulator;
 use super::trips::Trip;
 
 /// The most ticks of one stretch, which cannot be paused.

@@ -10,6 +10,7 @@ mod coast;
 mod distance;
 mod guide;
 mod history;
+mod notes;
 mod objective;
 mod plant;
 mod program;

@@ -11,7 +11,7 @@ use icpsat_solver::Budget;
 use icpsat_term::Functions;
 use icpsat_term::lanes::{LANES, Row, word};
 
-use super::guide::{Guide, ObjectiveId, Waypoint};
+use super::guide::{Guide, Waypoint};
 use super::history::{History, Link};
 use super::plant::Plant;
 use super::program::{GUARD, INIT, Program};
@@ -21,7 +21,7 @@ use super::wishes::Wish;
 use crate::cone::{Cone, TICKS_PER_TERM};
 use crate::ranges::Ranges;
 use crate::replay::Run;
-use crate::snapshot::{Snapshot, States};
+use crate::snapshot::Snapshot;
 
 /// The steps of the first epoch, which has no objectives.
 const FIRST_EPOCH: u64 = 96;
@@ -29,13 +29,8 @@ const FIRST_EPOCH: u64 = 96;
 const TURN: u64 = 300;
 /// How many times the steps that it could have afforded so far a trip may need to reach its objective.
 const PATIENCE: u64 = 256;
-/// A condition that is met within this many steps is not rare.
-const COMMON_STEPS: u64 = 4;
-/// The ordinary states that are kept as samples, and the most samples in all.
-const ORDINARY_SAMPLES: usize = 256;
-const MAX_SAMPLES: usize = 2048;
 /// The cost of looking at one row, and of the bookkeeping of one step.
-const TICKS_PER_ROW: u64 = 26;
+pub(super) const TICKS_PER_ROW: u64 = 26;
 const TICKS_PER_STEP: u64 = 400;
 /// The cost of making a program, in runs of it.
 const STEPS_PER_COMPILATION: u64 = 80;
@@ -60,23 +55,23 @@ pub(super) struct Simulator {
     pub(super) push_credit: i64,
     pub(super) coast_credit: i64,
     steering: Option<Steering>,
-    history: History,
+    pub(super) history: History,
     /// The memory past which it starts over.
     room: usize,
     /// States drawn evenly from all steps.
-    ordinary: Vec<Arc<Waypoint>>,
+    pub(super) ordinary: Vec<Arc<Waypoint>>,
     /// Every waypoint has a clone.
-    census: Arc<()>,
+    pub(super) census: Arc<()>,
     epoch_end: u64,
     /// All ticks so far, and what a step adds to a distance in this epoch.
     spent: u64,
     pub(super) toll: f64,
     /// The step at which it last met a condition or came much closer to one.
-    last_advance: u64,
+    pub(super) last_advance: u64,
     /// The roots that have been reached but not handed out, the ends of their runs, and the step of the first.
-    reached: Vec<usize>,
-    finds: Vec<(Option<Link>, u32)>,
-    first_find: u64,
+    pub(super) reached: Vec<usize>,
+    pub(super) finds: Vec<(Option<Link>, u32)>,
+    pub(super) first_find: u64,
 }
 
 impl Simulator {
@@ -244,127 +239,6 @@ impl Simulator {
         self.steps += 1;
     }
 
-    fn note_roots(&mut self, exists: &Row) {
-        let counts: Row = std::array::from_fn(|lane| {
-            exists[lane] & word::from_bool(self.trips[lane].depth as usize >= *self.depths.start())
-        });
-        self.program.roots.retain(|&(root, output)| {
-            let row = self.program.evaluator.output(output);
-            if !any(row, true, &counts) {
-                return true;
-            }
-            // A run that must be replayed anyway is cheaper than a new one.
-            let lanes = (0..LANES).filter(|&lane| row[lane] & counts[lane] == word::TRUE);
-            let lane = lanes.min_by_key(|&lane| (self.trips[lane].find.is_none(), self.trips[lane].depth));
-            let trip = &mut self.trips[lane.expect("some lane has reached it")];
-            if trip.find.is_none() && self.finds.len() == LANES {
-                return true;
-            }
-            if self.finds.is_empty() {
-                self.first_find = self.steps;
-            }
-            let find = (self.history.commit(&mut trip.log), trip.depth);
-            match trip.find {
-                Some(index) => self.finds[index] = find,
-                None => {
-                    trip.find = Some(self.finds.len());
-                    self.finds.push(find);
-                }
-            }
-            self.reached.push(root);
-            false
-        });
-    }
-
-    fn note_conditions(&mut self, moves: &Row, saved: &mut [Option<Arc<Waypoint>>; LANES]) {
-        let mut conditions = std::mem::take(&mut self.program.conditions);
-        let count = conditions.len();
-        conditions.retain(|&(condition, output)| {
-            let row = self.program.evaluator.output(output);
-            if !any(row, condition.wanted, moves) {
-                return true;
-            }
-            let wanted = word::from_bool(condition.wanted);
-            let lanes = (0..LANES).filter(|&lane| row[lane] == wanted && moves[lane] == word::TRUE);
-            let lane = lanes.min_by_key(|&lane| self.trips[lane].depth).expect("some lane has met it");
-            self.trips[lane].prolong();
-            let state = (self.steps >= COMMON_STEPS).then(|| self.waypoint(lane, saved));
-            self.guide.meet(condition, state);
-            false
-        });
-        if conditions.len() < count {
-            self.last_advance = self.steps;
-            let active = hashbrown::HashSet::<ObjectiveId>::from_iter(self.guide.active.iter().copied());
-            self.program.objectives.retain(|(id, _)| active.contains(id));
-        }
-        self.program.conditions = conditions;
-    }
-
-    fn note_distances(&mut self, moves: &Row, saved: &mut [Option<Arc<Waypoint>>; LANES]) {
-        let tolls: [f64; LANES] = std::array::from_fn(|lane| match moves[lane] {
-            word::TRUE => self.toll * f64::from(self.trips[lane].depth),
-            _ => f64::INFINITY,
-        });
-        for index in 0..self.program.objectives.len() {
-            let (id, output) = self.program.objectives[index];
-            let (row, record) = (self.program.evaluator.output(output), self.guide.objectives[id].score);
-            let score = |lane: usize| f64::from_bits(row[lane]) + tolls[lane];
-            if (0..LANES).fold(false, |is_better, lane| is_better | (score(lane) < record)) {
-                let lane =
-                    (0..LANES).min_by(|&a, &b| score(a).total_cmp(&score(b))).expect("there are lanes");
-                let scores: [f64; LANES] = std::array::from_fn(score);
-                self.guide.objectives[id].score = scores[lane];
-                if self.guide.objectives[id].is_much_closer() {
-                    self.last_advance = self.steps;
-                }
-                self.guide.objectives[id].closest = Some(self.waypoint(lane, saved));
-                let closer = self.trips.iter_mut().zip(scores).filter(|&(_, score)| score < record);
-                closer.for_each(|(trip, score)| trip.note_record(id, score));
-                self.ticks += 8 * TICKS_PER_ROW;
-            }
-        }
-    }
-
-    fn note_sample(&mut self, moves: &Row, saved: &mut [Option<Arc<Waypoint>>; LANES]) {
-        let (lane, place) = (self.rng.usize(..LANES), self.rng.u64(..=self.steps) as usize);
-        if moves[lane] == word::TRUE && place < ORDINARY_SAMPLES {
-            let state = self.waypoint(lane, saved);
-            match self.ordinary.len() {
-                ORDINARY_SAMPLES => self.ordinary[place] = state,
-                _ => self.ordinary.push(state),
-            }
-        }
-    }
-
-    /// Some ordinary states, the closest to each objective, and the latest that have met rare conditions.
-    pub(super) fn states(&self) -> States {
-        let Guide { met, rare, objectives, .. } = &self.guide;
-        let closest = objectives.iter().filter_map(|objective| objective.closest.as_ref());
-        let rare = rare.iter().rev().filter_map(|condition| met[condition].as_ref());
-        let mut seen = hashbrown::HashSet::new();
-        let all = self.ordinary.iter().chain(closest).chain(rare).filter(|it| seen.insert(Arc::as_ptr(it)));
-        States {
-            variables: self.plant.variables.iter().map(|it| self.plant.cone.originals[it]).collect(),
-            snapshots: all.take(MAX_SAMPLES).map(|waypoint| waypoint.values.clone()).collect(),
-        }
-    }
-
-    /// The present state of a lane, which is saved once a step.
-    fn waypoint(&mut self, lane: usize, saved: &mut [Option<Arc<Waypoint>>; LANES]) -> Arc<Waypoint> {
-        let save = || {
-            let (Program { layout, evaluator, .. }, trip) = (&self.program, &mut self.trips[lane]);
-            self.ticks += layout.ticks() + 100;
-            let way = self.history.commit(&mut trip.log);
-            Arc::new(Waypoint {
-                values: layout.save(evaluator, lane).into(),
-                depth: trip.depth,
-                way,
-                _census: self.census.clone(),
-            })
-        };
-        saved[lane].get_or_insert_with(save).clone()
-    }
-
     fn hand_out(&mut self) -> (Vec<usize>, Vec<Run>) {
         self.trips.iter_mut().for_each(|trip| trip.find = None);
         let Plant { cone, variables, .. } = &self.plant;
@@ -380,10 +254,4 @@ impl Simulator {
         };
         (std::mem::take(&mut self.reached), self.finds.drain(..).map(run).collect())
     }
-}
-
-/// Whether a row has the wanted truth value in one of some lanes.
-pub(super) fn any(row: &Row, wanted: bool, lanes: &Row) -> bool {
-    let flip = word::from_bool(!wanted);
-    row.iter().zip(lanes).fold(0, |found, (truth, lane)| found | (truth ^ flip) & lane) != 0
 }
