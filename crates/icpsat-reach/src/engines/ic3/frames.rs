@@ -6,19 +6,25 @@
 
 use hashbrown::HashMap;
 use icpsat_num::{Interval, Op, Rank, Scale, Signedness, Sort, Value};
-use icpsat_solver::{Answer, Bound, Solver, Unknown};
+use icpsat_solver::{Answer, Bound, Solver, Statistics, Unknown};
 use icpsat_term::{Model, Term, TermMap, Terms};
 
+use super::projection::project;
 use crate::cone::Cone;
 use crate::engines::Context;
 use crate::unroll::fresh_copy;
 use crate::{Open, Settings};
 
-/// A set of states: bounds on latches.
+/// A set of states: bounds on latches, and with numbers also on terms over latches.
 pub(super) type Cube = Vec<Bound>;
 
 /// The effort for a question that only evaluates a step, and cannot be paused.
 const TICKS_TO_LIFT: u64 = 1_000_000_000;
+
+/// The cost of evaluating a term and of projecting it.
+const TICKS_TO_PROJECT: u64 = 400;
+/// The variables that a solver may gain in any case before it is made anew.
+const LEAST_GARBAGE: u64 = 100;
 
 pub(super) struct Frames {
     pub(super) solver: Solver,
@@ -27,11 +33,19 @@ pub(super) struct Frames {
     /// The switch of each frame, and the cubes that are blocked up to it and no further.
     switches: Vec<Term>,
     pub(super) blocked: Vec<Vec<Cube>>,
+    /// One step, apart from its guards, and the initial states.
+    step: Term,
+    initial: Term,
+    /// The variables of the solver when it was last made anew, and the work of those before it.
+    fresh_size: u64,
+    pub(super) past: Statistics,
     /// That a step is possible.
     takes_step: Term,
     /// The variable for the next value of each latch, and the other way round.
     primed: TermMap<Term>,
     unprimed: TermMap<Term>,
+    /// The next value of each term over latches that a cube has had.
+    primed_terms: TermMap<Term>,
     initial_values: TermMap<Value>,
     /// The constants of the cone on each scale that has been asked for.
     pub(super) constants: HashMap<Scale, Vec<Rank>>,
@@ -64,22 +78,51 @@ impl Frames {
             .latches
             .iter()
             .filter_map(|latch| Some((latch.current, terms.value(latch.initial?)?.clone())));
+        let initial_values = values.collect();
+        let initial = machine.initial_states(terms);
         let mut frames = Self {
+            step,
+            initial: terms.all(&initial),
+            fresh_size: 0,
+            past: Statistics::default(),
             solver,
             lifter,
             switches: Vec::new(),
             blocked: Vec::new(),
-            initial_values: values.collect(),
+            initial_values,
             constants: HashMap::new(),
             takes_step: terms.all(&machine.guards),
             unprimed: primed.iter().map(|(&current, &next)| (next, current)).collect(),
+            primed_terms: primed.clone(),
             primed,
         };
         frames.add_frame(terms);
-        let initial = machine.initial_states(terms);
-        let initial = terms.all(&initial);
-        frames.require(terms, 0, initial);
+        frames.require(terms, 0, frames.initial);
         frames
+    }
+
+    /// Makes the solver anew once it has doubled. Every comparison of numbers that was ever asked about stays in
+    /// it, and has to be decided in each model.
+    pub(super) fn refresh(&mut self, context: &mut Context<'_>) {
+        let terms = &mut context.cone.terms;
+        if !terms.has_numbers()
+            || self.solver.statistics().variables <= self.fresh_size * 3 / 2 + LEAST_GARBAGE
+        {
+            return;
+        }
+        self.past += std::mem::replace(&mut self.solver, Solver::new(context.settings.solver())).statistics();
+        self.solver.assert(terms, self.step);
+        self.require(terms, 0, self.initial);
+        for level in 0..=self.top() {
+            self.switches
+                .get(level + 1)
+                .copied()
+                .into_iter()
+                .for_each(|next| self.require(terms, level, next));
+            self.blocked[level].clone().iter().for_each(|cube| self.exclude(terms, level, cube));
+        }
+        self.solver.range(terms, self.takes_step, Signedness::Unsigned);
+        self.fresh_size = self.solver.statistics().variables;
     }
 
     /// The number of the last frame.
@@ -103,11 +146,15 @@ impl Frames {
 
     pub(super) fn block(&mut self, terms: &mut Terms, level: usize, cube: Cube) {
         self.blocked[..=level].iter_mut().for_each(|cubes| cubes.retain(|other| !includes(&cube, other)));
+        self.exclude(terms, level, &cube);
+        self.blocked[level].push(cube);
+    }
+
+    fn exclude(&mut self, terms: &mut Terms, level: usize, cube: &Cube) {
         let mut clause: Vec<Term> = cube.iter().map(|&bound| (!bound).formula(terms)).collect();
         clause.push(terms.not(self.switches[level]));
         let clause = terms.any(&clause);
         self.solver.assert(terms, clause);
-        self.blocked[level].push(cube);
     }
 
     pub(super) fn is_blocked(&self, level: usize, cube: &Cube) -> bool {
@@ -140,8 +187,11 @@ impl Frames {
     }
 
     /// That the next state is in a cube.
-    pub(super) fn next_in(&self, terms: &mut Terms, cube: &Cube) -> Vec<Term> {
-        formulas(terms, cube.iter().map(|&bound| Bound { term: self.primed[&bound.term], ..bound }))
+    pub(super) fn next_in(&mut self, terms: &mut Terms, cube: &Cube) -> Vec<Term> {
+        let primed =
+            |&bound: &Bound| Bound { term: terms.substitute(bound.term, &mut self.primed_terms), ..bound };
+        let bounds = Vec::from_iter(cube.iter().map(primed));
+        formulas(terms, bounds.into_iter())
     }
 
     pub(super) fn entry(
@@ -160,7 +210,8 @@ impl Frames {
         })
     }
 
-    /// A cube around the state of a model, all of whose states meet `goal` under the model's inputs. With
+    /// A cube around the state of a model, all of whose states meet `goal` under the model's inputs, or with
+    /// numbers under some inputs. With
     /// `steps` they can also take the step.
     pub(super) fn lift(
         &mut self,
@@ -170,11 +221,27 @@ impl Frames {
         steps: bool,
     ) -> Result<Cube, Open> {
         let Cone { terms, machine, .. } = context.cone;
+        if terms.has_numbers() {
+            let mut formulas = goal.to_vec();
+            if steps {
+                let wanted = terms.variables(goal);
+                let latches = machine
+                    .latches
+                    .iter()
+                    .filter(|latch| wanted.binary_search(&self.primed[&latch.current]).is_ok());
+                formulas.extend(
+                    latches.map(|latch| terms.apply(Op::Eq, &[self.primed[&latch.current], latch.next])),
+                );
+                formulas.extend(machine.input_rules.iter().chain([&self.takes_step]));
+            }
+            context.budget.spend(TICKS_TO_PROJECT * terms.cone(&formulas).len() as u64);
+            return project(terms, &formulas, model, |variable| self.primed.contains_key(&variable))
+                .ok_or(Open::Incomplete);
+        }
         let mut point = |variable: Term| {
             let (scale, _) =
                 self.lifter.range(terms, variable, Signedness::Unsigned).ok_or(Open::Incomplete)?;
-            let value = Some(model.value(terms, variable)).filter(Value::is_plain).ok_or(Open::Incomplete)?;
-            Ok(point(variable, scale, &value))
+            Ok(point(variable, scale, &model.value(terms, variable)))
         };
         let inputs =
             machine.inputs.iter().map(|&input| point(input)).collect::<Result<Vec<Cube>, Open>>()?.concat();
@@ -193,9 +260,35 @@ impl Frames {
         {
             Answer::Unsat => Ok(needed(&mut self.lifter, &state, &bounds, Some)),
             Answer::Unknown(Unknown::Budget) => Err(Open::Budget),
-            // The step depends on an uninterpreted function, or on where a real lies within its rank.
+            // The step depends on an uninterpreted function.
             Answer::Sat(_) | Answer::Unknown(_) => Err(Open::Incomplete),
         }
+    }
+
+    /// A model of one step from a state into a cube, and the state after it.
+    pub(super) fn advance(
+        &mut self,
+        context: &mut Context<'_>,
+        state: &Model,
+        cube: &Cube,
+    ) -> Result<[Model; 2], Open> {
+        let Cone { terms, machine, .. } = context.cone;
+        let mut assumptions = [self.next_in(terms, cube), vec![self.takes_step]].concat();
+        for latch in &machine.latches {
+            let value =
+                Some(state.value(terms, latch.current)).filter(Value::is_plain).ok_or(Open::Incomplete)?;
+            let sides = [latch.current, terms.constant(value)];
+            assumptions.push(terms.rewrite(Op::Eq, &sides));
+        }
+        let step = context
+            .overdraw(TICKS_TO_LIFT, |context| context.check(&mut self.lifter, &assumptions))?
+            .ok_or(Open::Incomplete)?;
+        let variables = self
+            .primed
+            .iter()
+            .map(|(&latch, &next)| (latch, step.value(&context.cone.terms, next)))
+            .collect();
+        Ok([step, Model { variables, ..Model::default() }])
     }
 }
 

@@ -3,13 +3,17 @@
 //! A state of the last frame that is in the target is lifted to a cube, and so is each predecessor that the
 //! frames allow, until one is initial or all are blocked. Lifting is exact: under its inputs, every state
 //! of an obligation steps into the one before, so a chain of obligations from an initial state is a run.
+//! With numbers each state has inputs of its own, which are found when the run is made.
 
+mod conjecture;
 mod frames;
 mod generalize;
+mod projection;
 
 use icpsat_solver::Statistics;
 use icpsat_term::{Model, Term};
 
+use self::conjecture::Series;
 use self::frames::{Cube, Entry, Frames, outside};
 use super::{Conclusion, Context, Notice, Prover};
 use crate::cone::Cone;
@@ -29,11 +33,17 @@ pub(crate) struct Ic3 {
     obligations: Vec<Obligation>,
     /// The cubes that are still to be tried one level higher, last first, with their levels.
     unpushed: Vec<(usize, Cube)>,
+    series: Series,
 }
 
 impl Ic3 {
     pub(crate) fn new(cone: &mut Cone, settings: &Settings) -> Self {
-        Self { frames: Frames::new(cone, settings), obligations: Vec::new(), unpushed: Vec::new() }
+        Self {
+            frames: Frames::new(cone, settings),
+            obligations: Vec::new(),
+            unpushed: Vec::new(),
+            series: Series::default(),
+        }
     }
 
     /// Looks for the target in the last frame, and opens a new frame if it is not there.
@@ -59,6 +69,12 @@ impl Ic3 {
     fn discharge(&mut self, context: &mut Context<'_>) -> Result<Option<Run>, Open> {
         let level = self.frames.top() + 1 - self.obligations.len();
         let cube = self.obligations[self.obligations.len() - 1].cube.clone();
+        // That a projected cube has no initial state is asked, so that no proof rests on the projection.
+        if context.cone.terms.has_numbers()
+            && let Some(first) = self.frames.initial_state(context, &cube)?
+        {
+            return self.run_from(context, first).map(Some);
+        }
         if level == 0 {
             return Ok(Some(self.run(context.cone)));
         }
@@ -74,13 +90,24 @@ impl Ic3 {
                 self.obligations.push(Obligation { cube, model });
             }
             Entry::Never(core) => {
-                let cube = self.frames.generalize(context, level, cube, core);
-                self.frames.block(&mut context.cone.terms, level, cube.clone());
-                self.unpushed.push((level, cube));
+                let grown = self.block(context, level, cube.clone(), core);
                 self.obligations.pop();
+                for cube in [grown, cube] {
+                    if let Some(guess) = self.series.guess(&mut context.cone.terms, &cube) {
+                        self.pursue(context, level, guess);
+                    }
+                }
             }
         }
         Ok(None)
+    }
+
+    /// Blocks a cube that no step enters, grown from `core` on, and returns it.
+    fn block(&mut self, context: &mut Context<'_>, level: usize, cube: Cube, core: Cube) -> Cube {
+        let cube = self.frames.generalize(context, level, cube, core);
+        self.frames.block(&mut context.cone.terms, level, cube.clone());
+        self.unpushed.push((level, cube.clone()));
+        cube
     }
 
     /// Tries to block the next cube one level higher.
@@ -108,6 +135,16 @@ impl Ic3 {
         Some(cone.terms.all(&clauses))
     }
 
+    /// The run through the obligations from an initial state of the last.
+    fn run_from(&mut self, context: &mut Context<'_>, mut state: Model) -> Result<Run, Open> {
+        for position in (1..self.obligations.len()).rev() {
+            [self.obligations[position].model, state] =
+                self.frames.advance(context, &state, &self.obligations[position - 1].cube)?;
+        }
+        self.obligations[0].model = state;
+        Ok(self.run(context.cone))
+    }
+
     fn run(&self, cone: &Cone) -> Run {
         let (depth, first) =
             (self.obligations.len() - 1, &self.obligations[self.obligations.len() - 1].model);
@@ -127,6 +164,7 @@ impl Prover for Ic3 {
     fn advance(&mut self, context: &mut Context<'_>) -> Result<Conclusion, Open> {
         loop {
             context.may_unroll()?;
+            self.frames.refresh(context);
             if !self.unpushed.is_empty() {
                 self.push(context)?;
             } else if let Some(formula) = self.invariant(context.cone) {
@@ -140,7 +178,7 @@ impl Prover for Ic3 {
     }
 
     fn statistics(&self) -> Statistics {
-        self.frames.solver.statistics() + self.frames.lifter.statistics()
+        self.frames.past + self.frames.solver.statistics() + self.frames.lifter.statistics()
     }
 
     fn extra_bytes(&self) -> usize {
