@@ -84,10 +84,12 @@ fn read(report: &Input) -> Result<Vec<Line>, Error> {
         let refuse = |fault: &str| {
             Error::Usage(format!("{place}: {fault}: expected a line of `icpsat --json` on a system"))
         };
-        let object: Json = serde_json::from_str(text).map_err(|error| {
-            refuse(if error.is_eof() { "the line is cut short" } else { "this is not JSON" })
-        })?;
+        let object: Json =
+            serde_json::from_str(text).map_err(|_| refuse("this is not a whole JSON object"))?;
         match (object["verdict"].as_str(), object["target"].is_string() && object["input"].is_string()) {
+            (Some("unsafe"), _) if !object["depth"].is_u64() => {
+                return Err(refuse("its depth is no whole number"));
+            }
             (Some("unsafe" | "safe" | "candidate" | "unknown"), true) => lines.push(Line { object, place }),
             (Some("unknown"), false) => {}
             _ => return Err(refuse("it lacks a target, its verdict or its input")),
