@@ -85,11 +85,11 @@ impl Queue {
         }
     }
 
-    /// The time that a task may take before some goal has had its `limit`.
+    /// The time that a task may take before all its goals have had their `limit`.
     pub(crate) fn time_left(&self, session: &Session<'_>, task: &Task, limit: Duration) -> Duration {
         let left = |goal| limit.saturating_sub(self.accounts[goal].time + self.shared_time);
         let shared =
-            || session.open_goals().map(left).min().unwrap_or_default().saturating_mul(sharers(session));
+            || session.open_goals().map(left).max().unwrap_or_default().saturating_mul(sharers(session));
         task.goal().map_or_else(shared, left)
     }
 

@@ -6,7 +6,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use icpsat_solver::{Budget, Statistics};
 use icpsat_term::{System, Target, Terms};
@@ -37,9 +37,16 @@ pub fn decide(
     observer: &mut dyn Observer,
 ) -> Result<Statistics, Fault> {
     let engine = settings.engine.name();
-    let mut budget = budget.clone();
-    let Some(machine) = Machine::new(&mut terms, system, &mut budget) else {
-        let open = if budget.is_exhausted() { Open::Budget } else { Open::Incomplete };
+    let (mut budget, count) = (budget.clone(), u32::try_from(targets.len()).unwrap_or(u32::MAX));
+    let time = settings.target_time.map(|time| time.saturating_mul(count));
+    let (machine, is_late) =
+        within(time, &mut budget, |budget| (Machine::new(&mut terms, system, budget), budget.is_exhausted()));
+    let Some(machine) = machine else {
+        let open = match is_late {
+            true if budget.is_exhausted() => Open::Budget,
+            true => Open::Time,
+            false => Open::Incomplete,
+        };
         targets
             .iter()
             .for_each(|target| observer.report(Report { target, verdict: Verdict::Unknown(open), engine }));
@@ -62,6 +69,14 @@ fn schedule(session: &Session<'_>, budget: Budget) -> Result<Statistics, Fault> 
     std::iter::from_fn(|| lock(&scheduler.queue).pop()).for_each(|(_, mut task)| task.forget(session));
     let statistics = *lock(&session.statistics);
     lock(&scheduler.fault).take().map_or(Ok(statistics), Err)
+}
+
+/// Runs `work` on a budget, for no longer than a time if there is one.
+fn within<T>(time: Option<Duration>, budget: &mut Budget, work: impl FnOnce(&mut Budget) -> T) -> T {
+    let mut timed = budget.clone().with_time(time);
+    let result = work(&mut timed);
+    budget.spend(timed.spent() - budget.spent());
+    result
 }
 
 /// The tasks of a run, with the clocks at which they start.
@@ -103,8 +118,12 @@ impl Scheduler<'_, '_> {
             && let Some((clock, mut task)) = self.take()
         {
             let (weight, before, start) = (task.weight(session), budget.spent(), Instant::now());
-            let slice = self.slice(&task, clock, weight);
-            let status = budget.slice(slice, |budget| self.attempt(&mut task, budget));
+            let starts_over = task.goal().is_some() && task.bytes() == 0;
+            let slice = if starts_over { clock } else { (clock * weight / 4).min(LONGEST_SLICE) };
+            let time = session.settings.target_time.map(|it| lock(&self.queue).time_left(session, &task, it));
+            let status = within(time, &mut budget, |budget| {
+                budget.slice(slice.max(FIRST_SLICE), |budget| self.attempt(&mut task, budget))
+            });
             let later = clock + 1 + (budget.spent() - before) / weight;
 
             // Past its share of the memory, a paused engine starts over, on slices that double.
@@ -132,17 +151,6 @@ impl Scheduler<'_, '_> {
     fn take(&self) -> Option<(u64, Task)> {
         let queue = self.changed.wait_while(lock(&self.queue), |queue| queue.is_empty() && !queue.is_over);
         queue.ok().filter(|queue| !queue.is_over)?.pop()
-    }
-
-    /// The ticks of a task's next turn.
-    fn slice(&self, task: &Task, clock: u64, weight: u64) -> u64 {
-        let starts_over = task.goal().is_some() && task.bytes() == 0;
-        let slice = if starts_over { clock } else { (clock * weight / 4).min(LONGEST_SLICE) };
-        // A tick can take several nanoseconds, so a limit on time is approached in steps.
-        let time =
-            self.session.settings.target_time.map(|it| lock(&self.queue).time_left(self.session, task, it));
-        let ticks = time.and_then(|time| u64::try_from(time.as_nanos() / 2).ok());
-        slice.min(ticks.unwrap_or(u64::MAX)).max(FIRST_SLICE)
     }
 
     /// Gives a task a turn. One that fails is retired, and the others go on.

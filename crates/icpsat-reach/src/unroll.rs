@@ -60,7 +60,7 @@ impl Unrolling {
         let guards = self.at_end(terms, &machine.guards);
         let state: Vec<Term> =
             machine.latches.iter().map(|latch| terms.simplify(latch.next, &mut self.last)).collect();
-        budget.spend(TICKS_PER_TERM * self.last.len() as u64);
+        budget.spend(TICKS_PER_TERM * (1 + self.last.len()) as u64);
         self.last.clear();
         self.last.extend(machine.latches.iter().map(|latch| latch.current).zip(state.iter().copied()));
         Step { input_rules, guards, state }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Ticks between two looks at the clock.
 const TICKS_PER_POLL: u64 = 100_000;
@@ -53,7 +53,12 @@ impl Default for Budget {
 impl Budget {
     /// The budget that also ends at this time.
     pub fn with_deadline(self, deadline: Instant) -> Self {
-        Self { deadline: Some(deadline), ..self }
+        Self { deadline: Some(self.deadline.map_or(deadline, |own| own.min(deadline))), ..self }
+    }
+
+    /// The budget that also ends after this time from now, if there is one.
+    pub fn with_time(self, time: Option<Duration>) -> Self {
+        time.and_then(|time| Instant::now().checked_add(time)).into_iter().fold(self, Self::with_deadline)
     }
 
     /// The budget that also ends when this is raised.

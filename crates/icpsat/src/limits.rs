@@ -24,19 +24,14 @@ pub struct Limits {
 impl Limits {
     /// A budget for one query.
     pub fn budget(&self) -> Budget {
-        let own_deadline = self.query_time.and_then(|time| Instant::now().checked_add(time));
-        self.budget_until(self.deadline.into_iter().chain(own_deadline).min())
+        self.system_budget().with_time(self.query_time)
     }
 
     /// A budget for all targets of a system, each of which has its own time.
     pub fn system_budget(&self) -> Budget {
-        self.budget_until(self.deadline)
-    }
-
-    fn budget_until(&self, deadline: Option<Instant>) -> Budget {
         let budget = Budget::default().with_ticks(self.work.unwrap_or(u64::MAX));
         let budget = budget.with_interrupt(self.interrupt.clone()).with_interrupt(self.out_of_memory.clone());
-        deadline.into_iter().fold(budget, Budget::with_deadline)
+        self.deadline.into_iter().fold(budget, Budget::with_deadline)
     }
 
     /// Why all searches must end, if they must.

@@ -10,6 +10,9 @@ use serde_json::{Value as Json, json};
 
 use crate::{Error, Input};
 
+/// The reason of a target on which reports disagree.
+const CONTRADICTION: &str = "contradiction";
+
 /// One line of a report.
 struct Line {
     object: Json,
@@ -23,6 +26,9 @@ struct Line {
 pub fn merge(reports: &[Input], answers: &mut impl Write, remarks: &mut impl Write) -> Result<(), Error> {
     let mut lines = Vec::new();
     reports.iter().try_for_each(|report| read(report).map(|more| lines.extend(more)))?;
+    if lines.is_empty() {
+        return Err(Error::Usage("the reports have no target".to_owned()));
+    }
     if let Some(stranger) = lines.iter().find(|line| line.object["input"] != lines[0].object["input"]) {
         let (first, other) = (&lines[0].place, &stranger.place);
         return Err(Error::Usage(format!("{first} and {other} are reports on different inputs")));
@@ -30,16 +36,17 @@ pub fn merge(reports: &[Input], answers: &mut impl Write, remarks: &mut impl Wri
     let targets = by_target(&lines);
     let mut contradictions = Vec::new();
     for lines in &targets {
-        let with = |verdict: &'static str| lines.iter().filter(move |line| line.object["verdict"] == verdict);
-        let shortest = with("unsafe").min_by_key(|line| line.object["depth"].as_u64());
-        let object = match (shortest, with("safe").next()) {
-            (Some(reached), Some(proved)) => {
-                let (target, input) = (&reached.object["target"], &reached.object["input"]);
-                contradictions
-                    .push(format!("{target} is unsafe in {} and safe in {}", reached.place, proved.place));
-                json!({ "target": target, "verdict": "unknown", "reason": "contradiction", "input": input })
+        let object = match contradiction(lines) {
+            Some(message) => {
+                contradictions.push(message);
+                let (target, input) = (&lines[0].object["target"], &lines[0].object["input"]);
+                json!({ "target": target, "verdict": "unknown", "reason": CONTRADICTION, "input": input })
             }
-            (reached, proved) => reached.or(proved).unwrap_or(&lines[0]).object.clone(),
+            None => {
+                let shortest =
+                    with(lines, "verdict", "unsafe").min_by_key(|line| line.object["depth"].as_u64());
+                shortest.or(with(lines, "verdict", "safe").next()).unwrap_or(lines[0]).object.clone()
+            }
         };
         writeln!(answers, "{object}").map_err(Error::Output)?;
     }
@@ -57,6 +64,21 @@ pub fn merge(reports: &[Input], answers: &mut impl Write, remarks: &mut impl Wri
             contradictions.join("\n  ")
         ))),
     }
+}
+
+fn with<'a>(lines: &[&'a Line], key: &str, value: &str) -> impl Iterator<Item = &'a Line> {
+    lines.iter().copied().filter(move |line| line.object[key] == value)
+}
+
+/// What is wrong with the lines of one target, if they or those of an earlier merge contradict each other.
+fn contradiction(lines: &[&Line]) -> Option<String> {
+    let target = &lines[0].object["target"];
+    if let Some(earlier) = with(lines, "reason", CONTRADICTION).next() {
+        return Some(format!("{target} is already contradicted in {}", earlier.place));
+    }
+    let (reached, proved) =
+        (with(lines, "verdict", "unsafe").next()?, with(lines, "verdict", "safe").next()?);
+    Some(format!("{target} is unsafe in {} and safe in {}", reached.place, proved.place))
 }
 
 /// The lines of each target, in the order in which the targets first occur.
