@@ -1,6 +1,7 @@
-/* Each error is reached only through undefined behaviour, or is out of reach only by luck. None may be decided. */
+/* Each error is reached only through undefined behaviour, or is out of reach only by luck, unless its case says otherwise. */
 int table[4], flag;
 static int *leak(void) { int local = 1; return &local; }
+static int raise_flag(void) { return flag = 1; }
 
 int main(void) {
     int x = __VERIFIER_nondet_int();
@@ -34,5 +35,9 @@ int main(void) {
 #elif CASE == 12 /* and here nothing depends on it */
     int sum = x + x;
     if (x > 0 && x < 0) reach_error();
+#elif CASE == 13
+    if (flag - raise_flag() == 0) reach_error();
+#elif CASE == 14 /* a call that leaves the other operand alone */
+    if (table[0] - raise_flag() != -1) reach_error();
 #endif
 }

@@ -72,6 +72,7 @@ pub enum Hazard {
     Control,
     NanBits,
     Volatile,
+    Order,
     Unspecified,
 }
 
@@ -88,6 +89,7 @@ impl fmt::Display for Hazard {
             Self::Control => "a call of no function, or code marked as unreachable",
             Self::NanBits => "the bits of a NaN",
             Self::Volatile => "a change of a volatile variable that a test cannot make",
+            Self::Order => "an operand that a call in the same expression changes",
             Self::Unspecified => "a result that the library leaves open",
         })
     }

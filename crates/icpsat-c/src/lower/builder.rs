@@ -16,6 +16,8 @@ pub(super) struct Builder {
     pub(super) site: Option<Site>,
     /// The block of each label, and where it was used if it has not been defined yet.
     pub(super) labels: HashMap<String, (BlockId, Option<Site>)>,
+    /// The calls so far.
+    pub(super) calls: usize,
     pub(super) break_to: Option<BlockId>,
     pub(super) continue_to: Option<BlockId>,
     /// The labels so far of the innermost `switch`.
@@ -37,6 +39,7 @@ impl Default for Builder {
             current: BlockId::from_index(0),
             site: None,
             labels: HashMap::new(),
+            calls: 0,
             break_to: None,
             continue_to: None,
             cases: None,

@@ -64,6 +64,7 @@ impl Lowerer<'_> {
         let result = (prototype.result != Type::Void)
             .then(|| self.new_object("result", prototype.result.clone(), Storage::Automatic));
         let next = self.builder.block();
+        self.builder.calls += 1;
         self.builder.finish(Exit::Call(Call { callee, arguments, result, site }.into(), next), next);
         Ok(result.map_or(Operand::void(site), |result| self.object(result, site)))
     }

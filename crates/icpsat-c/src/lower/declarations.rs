@@ -166,7 +166,12 @@ impl Lowerer<'_> {
         let Type::Function(prototype) = ty.clone() else { return site.refuse("only a function has a body") };
         let function = self.declare_function(name, ty, specifiers.storage, site)?;
         if self.program.functions[function].body.is_some() {
-            return site.refuse(format!("`{name}` is defined twice"));
+            // Each unit that includes a header repeats its inline functions.
+            return if specifiers.is_inline {
+                Ok(())
+            } else {
+                site.refuse(format!("`{name}` is defined twice"))
+            };
         }
         let own = Builder { function: Some(function), site: Some(site), ..Builder::default() };
         self.startup = std::mem::replace(&mut self.builder, own);

@@ -36,6 +36,7 @@ impl Qualified {
 #[derive(Default)]
 pub(super) struct Specifiers<'t> {
     pub(super) storage: Option<&'t StorageClassSpecifier>,
+    pub(super) is_inline: bool,
     types: Vec<&'t Node<TypeSpecifier>>,
     qualifiers: Vec<&'t TypeQualifier>,
     pub(super) extensions: Vec<&'t Node<Extension>>,
@@ -50,7 +51,8 @@ impl<'t> Specifiers<'t> {
                 DeclarationSpecifier::TypeSpecifier(ty) => this.types.push(ty),
                 DeclarationSpecifier::TypeQualifier(qualifier) => this.qualifiers.push(&qualifier.node),
                 DeclarationSpecifier::Extension(extensions) => this.extensions.extend(extensions),
-                DeclarationSpecifier::Function(_) | DeclarationSpecifier::Alignment(_) => {}
+                DeclarationSpecifier::Function(it) => this.is_inline |= it.node == FunctionSpecifier::Inline,
+                DeclarationSpecifier::Alignment(_) => {}
             }
         }
         this

@@ -199,21 +199,23 @@ impl Lowerer<'_> {
         let (operator, site) = (&binary.operator.node, self.site(whole.span));
         match operator {
             BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr => return self.boolean_value(whole),
+            BinaryOperator::Index => {
+                let (array, index) = (self.operand(&binary.lhs)?, self.operand(&binary.rhs)?);
+                return self.element(array, index, site);
+            }
             BinaryOperator::Assign => {
                 let (target, source) = self.assignment(binary)?;
                 return self.assigned(&target, source);
             }
             _ => {}
         }
-        let (left, right) = (self.operand(&binary.lhs)?, self.operand(&binary.rhs)?);
-        match of_assignment(operator) {
-            Some(operator) => {
-                let result = self.binary(&operator, left.clone(), right, site)?;
-                self.assigned(&left, result)
-            }
-            None if *operator == BinaryOperator::Index => self.element(left, right, site),
-            None => self.binary(operator, left, right, site),
+        if let Some(operator) = of_assignment(operator) {
+            let (target, right) = (self.operand(&binary.lhs)?, self.operand(&binary.rhs)?);
+            let result = self.binary(&operator, target.clone(), right, site)?;
+            return self.assigned(&target, result);
         }
+        let [left, right] = self.unordered(&binary.lhs, &binary.rhs)?;
+        self.binary(operator, left, right, site)
     }
 
     fn assignment(&mut self, binary: &BinaryOperatorExpression) -> Result<(Operand, Operand)> {

@@ -15,6 +15,7 @@ mod literals;
 mod math;
 mod operands;
 mod operators;
+mod order;
 mod records;
 mod statements;
 

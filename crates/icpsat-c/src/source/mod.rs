@@ -118,6 +118,11 @@ fn syntax_tree(unit: &Unit) -> std::result::Result<TranslationUnit, (Span, Strin
         plain.extend(std::iter::repeat_n(' ', token.start - plain.len()));
         plain.push_str(&text[token.clone()]);
     }
+    for (keyword, end) in tokens::attributes_after_keywords(text, tokens) {
+        // The parser takes them only before the keyword.
+        let swapped = format!("{}{} ", &plain[keyword.end + 1..end], &text[keyword.clone()]);
+        plain.replace_range(keyword.start..end, &swapped);
+    }
     parse_preprocessed(&Config::with_gcc(), plain).map(|parse| parse.unit).map_err(|error| {
         match tokens.get(tokens.partition_point(|token| token.end <= error.offset)) {
             Some(token) => (token.clone(), format!("syntax error at `{}`", &text[token.clone()])),

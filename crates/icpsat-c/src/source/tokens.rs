@@ -56,6 +56,23 @@ fn quoted(text: &[u8]) -> usize {
     text.len()
 }
 
+/// Each `struct`, `union` or `enum` that an attribute follows, and the end of that attribute.
+pub(super) fn attributes_after_keywords(text: &str, tokens: &[Span]) -> Vec<(Span, usize)> {
+    let word = |index: usize| &text[tokens[index].clone()];
+    let follows_keyword = |&index: &usize| {
+        word(index) == "__attribute__" && matches!(word(index - 1), "struct" | "union" | "enum")
+    };
+    let with_end = |index: usize| {
+        let mut depth = 0;
+        let last = (index + 1..tokens.len()).find(|&later| {
+            depth += i32::from(word(later) == "(") - i32::from(word(later) == ")");
+            depth <= 0
+        })?;
+        Some((tokens[index - 1].clone(), tokens[last].end))
+    };
+    (1..tokens.len()).filter(follows_keyword).filter_map(with_end).collect()
+}
+
 /// Refuses text whose syntax tree could be too deep for the stack.
 pub(super) fn check_nesting(text: &str, tokens: &[Span]) -> Result<(), (Span, String)> {
     // For each open bracket the chain outside it, and the chain that led to the `if`s of this statement.

@@ -105,10 +105,11 @@ impl Generator {
             self.integers.extend([format!("records[0].m{index}"), format!("current->m{index}")]);
         }
         let mut text = format!(
-            "#include <math.h>\n#include <string.h>\nenum level {{ LOW = {}, HIGH }};\nstruct record {{ {members} {} x; }} {};\n",
+            "#include <math.h>\n#include <string.h>\nenum level {{ LOW = {}, HIGH }};\nstruct {} record {{ {members} {} x; }} {};\n",
             self.rng.i8(-1..=1),
+            self.pick(&["", "", "", "", "__attribute__((packed))"]),
             self.pick(&FLOATS),
-            self.pick(&["", "", "__attribute__((packed))"]),
+            self.pick(&["", "", "", "", "__attribute__((packed))"]),
         );
         text += "struct record records[2] = { 1, 1, [1].m2 = 1, 1 }, *current = records + 1;
             union { float f; unsigned word; unsigned char bytes[4]; struct { int low : 5; unsigned high : 20; }; } mixed = { 1.5f };
