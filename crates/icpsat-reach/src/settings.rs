@@ -21,14 +21,24 @@ pub enum Engine {
     Sequences,
     /// Dual approximated reachability.
     Dual,
-    /// IC3.
+    /// IC3, with frames for each location where the system has a program counter.
     Ic3,
+    /// IC3 that takes a program counter for a variable like any other.
+    FlatIc3,
 }
 
 impl Engine {
     /// Every engine.
-    pub const ALL: [Self; 7] =
-        [Self::Auto, Self::Bmc, Self::Induction, Self::Interpolation, Self::Sequences, Self::Dual, Self::Ic3];
+    pub const ALL: [Self; 8] = [
+        Self::Auto,
+        Self::Bmc,
+        Self::Induction,
+        Self::Interpolation,
+        Self::Sequences,
+        Self::Dual,
+        Self::Ic3,
+        Self::FlatIc3,
+    ];
 
     /// The name on the command line and in reports.
     pub fn name(self) -> &'static str {
@@ -40,6 +50,7 @@ impl Engine {
             Self::Sequences => "ismc",
             Self::Dual => "dar",
             Self::Ic3 => "ic3",
+            Self::FlatIc3 => "ic3-flat",
         }
     }
 }

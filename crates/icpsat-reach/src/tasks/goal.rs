@@ -74,7 +74,7 @@ impl GoalTask {
             Engine::Sequences | Engine::Dual => {
                 Box::new(Sequences::new(&mut cone, settings, self.engine == Engine::Dual))
             }
-            Engine::Ic3 => Box::new(Ic3::new(&mut cone, settings)),
+            Engine::Ic3 | Engine::FlatIc3 => Box::new(Ic3::new(&mut cone, settings)),
         };
         Box::new(Work { cone, prover })
     }

@@ -6,7 +6,7 @@ use icpsat_num::{BitVec, Format, Op, Signedness, Sort};
 use icpsat_term::random::{Generator, value};
 use icpsat_term::{StateVariable, System, Target, Term, Terms};
 
-/// A system with counters, inputs, relational steps, dead ends and NaN states, each by chance. Variables
+/// A system with counters, a program counter, inputs, relational steps, dead ends and NaN states, each by chance. Variables
 /// and targets are named by their positions.
 pub(crate) fn random_system(seed: u64, terms: &mut Terms) -> System {
     let (bool, vector, float) = (Sort::Bool, Sort::BitVec, Sort::Float(Format::new(2, 2).unwrap()));
@@ -37,6 +37,14 @@ pub(crate) fn random_system(seed: u64, terms: &mut Terms) -> System {
             let (counted, condition) =
                 (terms.apply(Op::BvAdd, &[variable.current, one]), generator.term(terms, &currents, bool, 3));
             successor = terms.apply(Op::Ite, &[condition, counted, successor]);
+        }
+        if seed % 16 < 4 && variable.current == currents[1] {
+            // A program counter.
+            successor = (0..3).fold(variable.current, |rest, _| {
+                let code = terms.constant(value(&mut generator.rng, sort));
+                let condition = generator.term(terms, &currents, bool, 2);
+                terms.apply(Op::Ite, &[condition, code, rest])
+            });
         }
         let kind = generator.rng.u8(..if sort == bool { 4 } else { 12 });
         init.extend((kind > 1).then(|| terms.apply(Op::Eq, &[variable.current, start])));

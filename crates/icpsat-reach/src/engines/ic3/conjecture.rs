@@ -72,8 +72,7 @@ impl Ic3 {
                 self.frames.refresh(context);
                 match self.frames.entry(context, level - 1, &cube)? {
                     Entry::By(model) => {
-                        let goal = self.frames.next_in(&mut context.cone.terms, &cube);
-                        cubes.push(self.frames.lift(context, &model, &goal, true)?);
+                        cubes.push(self.frames.lift(context, &model, Some(&cube))?);
                     }
                     Entry::Never(core) => {
                         self.block(context, level, cube, core);

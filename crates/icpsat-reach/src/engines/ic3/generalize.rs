@@ -130,8 +130,7 @@ impl Frames {
                         Some(Entry::By(model)) => model,
                     };
                     // The state in the way may itself be unreachable.
-                    let goal = self.next_in(&mut context.cone.terms, &candidate);
-                    let obstacle = self.lift(context, &model, &goal, true)?;
+                    let obstacle = self.lift(context, &model, Some(&candidate))?;
                     let Some(Entry::Never(cube)) = self.try_blocking(context, level - 1, &obstacle)? else {
                         break;
                     };

@@ -1,4 +1,4 @@
-//! IC3 on cubes of bounds.
+//! IC3 on cubes of bounds, with frames for each location of a program.
 //!
 //! A state of the last frame that is in the target is lifted to a cube, and so is each predecessor that the
 //! frames allow, until one is initial or all are blocked. Lifting is exact: under its inputs, every state
@@ -6,15 +6,18 @@
 //! With numbers each state has inputs of its own, which are found when the run is made.
 
 mod conjecture;
+mod counter;
 mod frames;
 mod generalize;
+mod lift;
+mod locations;
 mod projection;
 
-use icpsat_solver::Statistics;
+use icpsat_solver::{Solver, Statistics};
 use icpsat_term::{Model, Term};
 
 use self::conjecture::Series;
-use self::frames::{Cube, Entry, Frames, outside};
+use self::frames::{Cube, Entry, Frames};
 use super::{Conclusion, Context, Notice, Prover};
 use crate::cone::Cone;
 use crate::replay::Run;
@@ -46,11 +49,15 @@ impl Ic3 {
         }
     }
 
+    fn solvers(&self) -> impl Iterator<Item = &Solver> {
+        self.frames.locations.iter().flat_map(|location| [&location.solver, &location.lifter])
+    }
+
     /// Looks for the target in the last frame, and opens a new frame if it is not there.
     fn find_obligation(&mut self, context: &mut Context<'_>) -> Result<(), Open> {
-        let (top, target) = (self.frames.top(), [context.target()]);
-        if let Some(model) = self.frames.state(context, top, &target)? {
-            let cube = self.frames.lift(context, &model, &target, false)?;
+        let top = self.frames.top();
+        if let Some(model) = self.frames.bad_state(context)? {
+            let cube = self.frames.lift(context, &model, None)?;
             self.obligations.push(Obligation { cube, model });
         } else if top > context.settings.max_depth {
             return Err(Open::Depth);
@@ -85,8 +92,7 @@ impl Ic3 {
         // The cube has no initial state, or there would be a shorter run, and those have been ruled out.
         match self.frames.entry(context, level - 1, &cube)? {
             Entry::By(model) => {
-                let goal = self.frames.next_in(&mut context.cone.terms, &cube);
-                let cube = self.frames.lift(context, &model, &goal, true)?;
+                let cube = self.frames.lift(context, &model, Some(&cube))?;
                 self.obligations.push(Obligation { cube, model });
             }
             Entry::Never(core) => {
@@ -127,12 +133,7 @@ impl Ic3 {
     /// A frame below the last that equals the next one.
     fn invariant(&self, cone: &mut Cone) -> Option<Term> {
         let level = (1..self.frames.top()).find(|&level| self.frames.blocked[level].is_empty())?;
-        let clauses: Vec<Term> = self.frames.blocked[level..]
-            .iter()
-            .flatten()
-            .map(|cube| outside(&mut cone.terms, cube))
-            .collect();
-        Some(cone.terms.all(&clauses))
+        Some(self.frames.formula(&mut cone.terms, level))
     }
 
     /// The run through the obligations from an initial state of the last.
@@ -178,10 +179,10 @@ impl Prover for Ic3 {
     }
 
     fn statistics(&self) -> Statistics {
-        self.frames.past + self.frames.solver.statistics() + self.frames.lifter.statistics()
+        self.solvers().fold(self.frames.past, |sum, solver| sum + solver.statistics())
     }
 
     fn extra_bytes(&self) -> usize {
-        self.frames.solver.bytes() + self.frames.lifter.bytes()
+        self.solvers().map(Solver::bytes).sum()
     }
 }
