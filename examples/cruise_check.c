@@ -1,4 +1,4 @@
-/* Two requirements on cruise.c. Compile with -DSPEED_KNOWN to assume that the sensor works. */
+/* Two requirements on cruise.c. With -DSPEED_KNOWN, they assume that the sensor works. */
 #include <assert.h>
 #include <stdbool.h>
 

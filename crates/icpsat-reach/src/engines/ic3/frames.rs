@@ -51,7 +51,8 @@ pub(super) enum Entry {
 
 impl Frames {
     pub(super) fn new(cone: &mut Cone, settings: &Settings) -> Self {
-        let is_flat = settings.engine == Engine::FlatIc3 || cone.terms.has_numbers();
+        // In `auto` the flat frames have been the faster: one lemma serves all locations.
+        let is_flat = settings.engine != Engine::Ic3 || cone.terms.has_numbers();
         let counter = (!is_flat).then(|| Counter::find(cone, settings.hasty)).flatten();
         let Cone { terms, machine, .. } = cone;
         let latches = machine.latches.iter().map(|latch| latch.current);
