@@ -11,7 +11,7 @@ volatile uint8_t sensor;
 static void stop(void) { reach_error(); }
 
 int main(void) {
-    unsigned n = __VERIFIER_nondet_uint();
+    unsigned n = CASE == 13 ? 0 : __VERIFIER_nondet_uint();
 #if CASE == 1 /* the data model */
     assert(-1L < 1U && LONG_MAX > INT_MAX && sizeof(void *) == 8);
 #elif CASE == 2 /* pointers to functions and into strings */
@@ -47,5 +47,9 @@ int main(void) {
 #elif CASE == 12 /* nor does one that nothing meets */
     if (n == 3) { int m = __VERIFIER_nondet_int(); __VERIFIER_assume(m > 1 && m < 1); }
     assert(n != 4);
+#elif CASE == 13 /* an error before the first loop, on a value that is not folded */
+    union { uint32_t word; float f; } nan = { 0x7fc00001 };
+    assert(nan.f == nan.f);
+    for (;;) {}
 #endif
 }

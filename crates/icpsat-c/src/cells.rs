@@ -3,7 +3,7 @@
 //! The cells of an object cover all its bits, padding included, in order. Where the members of a union
 //! disagree, the cells are plain bits, split wherever some member starts or ends.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use icpsat_num::{Format, Signedness, Sort};
@@ -14,7 +14,7 @@ use crate::source::{Fault, Result};
 use crate::types::{Member, Scalar, Type, Types};
 
 /// The most bytes of all objects together.
-const MAX_BYTES: u64 = 1 << 21;
+pub(crate) const MAX_BYTES: u64 = 1 << 21;
 
 id!(pub(crate) CellId);
 
@@ -140,6 +140,7 @@ impl Cells {
             starting.entry(piece.offset).or_default().push((piece, leaf));
             starting.entry(piece.end()).or_default();
         }
+        let inputs = BTreeSet::from_iter(&object.inputs);
         let mut covering: Vec<(Piece, &Member)> = Vec::new();
         for ((&offset, new), &end) in starting.iter().zip(starting.keys().skip(1)) {
             covering.retain(|(piece, _)| piece.end() > offset);
@@ -159,8 +160,8 @@ impl Cells {
                     (leaf.name.clone().unwrap_or_default() + half, leaf.ty.signedness());
                 cell.is_flag = leaf.ty == Type::Bool;
             }
-            cell.is_volatile =
-                object.storage == Storage::Static && covering.iter().any(|(_, leaf)| leaf.is_volatile);
+            cell.is_volatile = object.storage == Storage::Static
+                && covering.iter().any(|(_, leaf)| leaf.is_volatile && !inputs.contains(&leaf.offset));
             self.all.push(cell);
         }
     }

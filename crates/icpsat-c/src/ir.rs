@@ -37,6 +37,8 @@ pub(crate) struct Object {
     pub(crate) ty: Type,
     pub(crate) storage: Storage,
     pub(crate) is_volatile: bool,
+    /// The offsets of the parts that are inputs of a cycle. Even volatile ones keep their values for a step.
+    pub(crate) inputs: Vec<u64>,
     /// Whether writing it is undefined, once it has its initial value.
     pub(crate) is_constant: bool,
     /// Whether its address is taken.

@@ -10,7 +10,7 @@ use icpsat_num::{BitVec, Op, Sort};
 use icpsat_term::{Id, Term, TermMap, TermSet, Terms};
 
 use crate::automaton::{Aspect, Automaton};
-use crate::execute::Transition;
+use crate::execute::{Edge, Transition};
 use crate::ir::BlockId;
 
 /// How undefined behaviour is read.
@@ -53,7 +53,7 @@ impl<'a> Control<'a> {
         let mut locations =
             Vec::from_iter(automaton.transitions.iter().map(|(&block, transition)| (block, transition)));
         let first = locations[0].1;
-        let is_fixed = first.edges.len() == 1
+        let is_fixed = matches!(first.edges[..], [Edge { guard: Term::TRUE, .. }])
             && first.inputs.is_empty()
             && first.oracles.is_empty()
             && first.hazards.is_empty();

@@ -88,6 +88,7 @@ impl Lowerer<'_> {
             ty,
             storage,
             is_volatile: false,
+            inputs: Vec::new(),
             is_constant: false,
             is_exposed: false,
         });

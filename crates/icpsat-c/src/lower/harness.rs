@@ -2,6 +2,8 @@
 //!
 //! It does only what another C file could do, so that a test can be replayed by linking with one.
 
+use std::collections::BTreeSet;
+
 use icpsat_num::{BitVec, Float, IBig, Value};
 use lang_c::ast::BinaryOperator::LessOrEqual;
 
@@ -9,6 +11,7 @@ use super::literals::nearest_float;
 use super::operands::Operand;
 use super::operators::comparison;
 use super::{Entity, Lowerer};
+use crate::cells::MAX_BYTES;
 use crate::ir::{Access, Base, Callee, Exit, Expr, Instruction, ObjectId, Place, Reading, Storage};
 use crate::source::{Fault, Result, Site};
 use crate::types::{Member, Type};
@@ -18,7 +21,7 @@ impl Lowerer<'_> {
     pub(super) fn harness(&mut self) -> Result<()> {
         match &self.request.entry {
             Entry::Main => {
-                self.read_volatiles()?;
+                self.read_volatiles();
                 self.run("main")?;
                 self.builder.leave(Exit::Halt);
             }
@@ -27,13 +30,8 @@ impl Lowerer<'_> {
                 self.builder.site = None;
                 let head = self.builder.block();
                 self.builder.fall_into(head);
-                let mut named = Vec::new();
-                for input in inputs {
-                    named.push(self.read_named(input)?);
-                }
-                // What the user calls an input holds its value for the step.
-                named.into_iter().for_each(|object| self.program.objects[object].is_volatile = false);
-                self.read_volatiles()?;
+                inputs.iter().try_for_each(|input| self.read_named(input))?;
+                self.read_volatiles();
                 self.run(step)?;
                 self.builder.leave(Exit::Goto(head));
             }
@@ -84,20 +82,24 @@ impl Lowerer<'_> {
         leaves
     }
 
-    /// Lets tests set the volatile variables that another file can write.
-    fn read_volatiles(&mut self) -> Result<()> {
+    /// Lets tests set the other volatile numbers that another file can write.
+    fn read_volatiles(&mut self) {
         let is_wanted = |object: ObjectId| {
             let own = &self.program.objects[object];
             matches!(self.linked.get(&(None, own.name.clone())), Some(&Entity::Object(linked, _)) if linked == object)
                 && own.storage == Storage::Static
-                && own.is_volatile
                 && !own.is_constant
+                && self.program.types.size(&own.ty).is_some_and(|size| size <= MAX_BYTES)
                 && self.request.question != Question::Error
         };
         for object in Vec::from_iter(self.program.objects.ids().filter(|&object| is_wanted(object))) {
-            self.numbers(object).into_iter().for_each(|leaf| drop(self.read_leaf(object, leaf)));
+            let named = BTreeSet::from_iter(self.program.objects[object].inputs.clone());
+            let others = self
+                .numbers(object)
+                .into_iter()
+                .filter(|leaf| leaf.is_volatile && !named.contains(&leaf.offset));
+            others.for_each(|leaf| drop(self.read_leaf(object, leaf)));
         }
-        Ok(())
     }
 
     fn read_leaf(&mut self, object: ObjectId, leaf: Member) -> Operand {
@@ -116,8 +118,8 @@ impl Lowerer<'_> {
         Operand::member(&whole, leaf, site)
     }
 
-    /// Reads the input `NAME` or `NAME=LO..HI`, and gives its object.
-    fn read_named(&mut self, input: &str) -> Result<ObjectId> {
+    /// Reads the input `NAME` or `NAME=LO..HI`.
+    fn read_named(&mut self, input: &str) -> Result<()> {
         let refuse = |reason: &str| Fault::general(format!("--input {input}: {reason}"));
         let compact = String::from_iter(input.split_whitespace());
         let (name, range) =
@@ -128,7 +130,9 @@ impl Lowerer<'_> {
             return Err(refuse("this is a function"));
         };
         let own = &self.program.objects[object];
-        if own.is_constant || own.storage == Storage::Missing {
+        if self.program.types.size(&own.ty).is_some_and(|size| size > MAX_BYTES) {
+            return Err(refuse("the variable is too large"));
+        } else if own.is_constant || own.storage == Storage::Missing {
             return Err(refuse("an input must be defined in the program, and not as `const`"));
         }
         let mut leaves = self.numbers(object);
@@ -141,6 +145,7 @@ impl Lowerer<'_> {
         }
         for leaf in leaves {
             let (ty, width) = (leaf.ty.clone(), leaf.width);
+            self.program.objects[object].inputs.push(leaf.offset);
             let operand = self.read_leaf(object, leaf);
             let Some(range) = range else { continue };
             let limits = range
@@ -158,7 +163,7 @@ impl Lowerer<'_> {
             let value = self.convert(operand, &ty)?;
             self.builder.require(at_most(&low, &value).and(at_most(&value, &high)), Exit::Halt);
         }
-        Ok(object)
+        Ok(())
     }
 }
 

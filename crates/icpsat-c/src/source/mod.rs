@@ -87,7 +87,7 @@ pub(crate) fn parse(
     for file in files {
         let text =
             if file.is_preprocessed { file.text.clone() } else { preprocess::preprocess(file, dialect)? };
-        let unit = sources.add(file, text);
+        let unit = sources.add(file, &text);
         match syntax_tree(&sources.units[unit]) {
             Ok(tree) => trees.push(tree),
             Err((Span { start, end }, message)) => {

@@ -65,7 +65,8 @@ impl Lines {
 }
 
 impl Sources {
-    pub(super) fn add(&mut self, file: &SourceFile, text: String) -> UnitId {
+    pub(super) fn add(&mut self, file: &SourceFile, text: &str) -> UnitId {
+        let text = with_line_feeds(text);
         let own = self.file(&file.name, || file.clone());
         let (directives, tokens): (Vec<Span>, _) = tokens(&text)
             .into_iter()
@@ -92,7 +93,8 @@ impl Sources {
     fn file(&mut self, name: &str, read: impl FnOnce() -> SourceFile) -> FileId {
         self.files.ids().find(|&id| self.files[id].name == name).unwrap_or_else(|| {
             self.indices.push(OnceCell::new());
-            self.files.push(read())
+            let file = read();
+            self.files.push(SourceFile { text: with_line_feeds(&file.text), ..file })
         })
     }
 
@@ -148,6 +150,11 @@ impl Sources {
         });
         (file, line, originals[token - own.start].clone())
     }
+}
+
+/// A text of the same length in which each line ends with a line feed. A compiler also takes a lone carriage return.
+fn with_line_feeds(text: &str) -> String {
+    Vec::from_iter(text.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n")
 }
 
 /// The line and the file of a line marker, and whether it enters an included file.

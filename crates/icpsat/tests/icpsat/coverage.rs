@@ -106,6 +106,7 @@ fn goals_keep_their_names_however_a_file_is_saved() {
         ];
         assert_eq!(names(source), expected);
         assert_eq!(names(&format!("\u{feff}{}", source.replace('\n', "\r\n"))), expected);
+        assert_eq!(names(&source.replace('\n', "\r")), expected);
     }
 }
 
