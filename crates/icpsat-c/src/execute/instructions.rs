@@ -69,7 +69,8 @@ impl Executor<'_> {
     pub(super) fn load(&mut self, memory: &Memory, path: PathId, access: &Access) -> Result<Term> {
         let (Access { place, scalar, site }, types) = (access, &self.context.program.types);
         let found = self.locate(memory, path, place, (types.bits(*scalar), false), *site)?;
-        let is_temporary = matches!(found.spots[..], [only] if self.context.program.objects[only.object].storage == Storage::Temporary);
+        let storage = |spot: Spot| self.context.program.objects[spot.object].storage;
+        let is_temporary = matches!(found.spots[..], [only] if storage(only) == Storage::Temporary);
         let mut halves = Vec::new();
         for piece in Piece::of(*scalar, 0, types) {
             let slot = self.gather(memory, &found, piece, (path, *site));

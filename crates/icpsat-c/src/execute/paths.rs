@@ -113,9 +113,9 @@ impl Paths {
     fn join_two(&mut self, terms: &mut Terms, [mut first, second]: [State; 2]) -> State {
         let (shared, rests) = self.fork([first.path, second.path]);
         let [own, other] = rests.each_ref().map(|rest| terms.rewrite(Op::And, rest));
-        let parts_at_once = matches!((rests[0].last(), rests[1].last()), (Some(&a), Some(&b)) if terms.rewrite(Op::Not, &[a]) == b);
+        let opposite = rests[1].last().map(|&condition| terms.rewrite(Op::Not, &[condition]));
         let selector = match rests[0].last() {
-            Some(&condition) if parts_at_once => condition,
+            Some(&condition) if Some(condition) == opposite => condition,
             _ if rests[0].len() <= rests[1].len() => own,
             _ => terms.rewrite(Op::Not, &[other]),
         };

@@ -230,7 +230,7 @@ impl Lowerer<'_> {
         self.receiver.iter_mut().filter(|(site, _)| *site == cast).for_each(|(site, _)| *site = inner);
     }
 
-    /// Assigns, and gives the value that the target then has.
+    /// Assigns, and gives the value that the target then has. It goes through a temporary of the same width.
     fn assigned(&mut self, target: &Operand, source: Operand) -> Result<Operand> {
         let temporary = self.temporary(target.ty.clone());
         let width = if let Form::Place(_, width) = target.form { width } else { None };
