@@ -109,6 +109,6 @@ class RunTest(unittest.TestCase):
 
     def test_bad_usage_is_explained(self) -> None:
         self.write("set/a.smt2", "(check-sat)")
-        self.assertIn("no .smt2, .hys or .vmt file", self.run_command("elsewhere", status=2))
+        self.assertIn("no .smt2, .hys, .vmt, .c or .i file", self.run_command("elsewhere", status=2))
         self.assertIn("unknown solver", self.run_command("set", "--solvers=other", status=2))
         self.assertIn("install-peers.sh", self.run_command("set", "--solvers=z3", status=2))
