@@ -105,7 +105,8 @@ impl Circuits {
     }
 
     fn word(&self, terms: &Terms, term: Term) -> Result<Vec<Wire>, Fault> {
-        ensure(terms.sort(term).array().is_none(), "an array has no bits")?;
+        let sort = terms.sort(term);
+        ensure(sort.array().is_none() && !sort.is_number(), "an array or a number has no bits")?;
         let constant = terms.value(term).map(|value| circuit::constant(&self.network, value));
         constant.or_else(|| self.words.get(&term).cloned()).ok_or("a term has no bits yet")
     }

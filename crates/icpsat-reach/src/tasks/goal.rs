@@ -112,17 +112,23 @@ impl GoalTask {
                 return Ok(Status::Paused);
             }
             Err(Open::Budget) => return Ok(Status::Retired(Open::Size)),
+            Err(Open::Candidate(depth)) if !settings.admits(depth) => return Ok(self.keep_to_depths(session)),
             Err(open) => return Ok(Status::Retired(open)),
             Ok(Conclusion::Reached(run)) if settings.admits(run.depth) => {
-                session.replay(&[run], &[goal], engine, budget)?
+                session.replay(&[run], &[goal], engine, budget)?;
+                // The replay may have been cut short, or have met a number that is too large to work out.
+                let is_late = budget.overdraw(u64::MAX, Budget::is_exhausted);
+                return Ok(Status::Retired(if is_late { Open::Budget } else { Open::Incomplete }));
             }
-            // There will be no proof, but a trace of a depth that was asked for may still exist.
-            Ok(Conclusion::Reached(_)) => {
-                self.forget(session);
-                self.engine = Engine::Bmc;
-                return Ok(Status::Paused);
-            }
+            Ok(Conclusion::Reached(_)) => return Ok(self.keep_to_depths(session)),
         }
         Ok(Status::Done)
+    }
+
+    /// There will be no proof, but a trace of a depth that was asked for may still exist.
+    fn keep_to_depths(&mut self, session: &Session<'_>) -> Status {
+        self.forget(session);
+        self.engine = Engine::Bmc;
+        Status::Paused
     }
 }

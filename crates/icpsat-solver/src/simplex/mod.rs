@@ -201,10 +201,12 @@ impl Simplex {
         for limit in self.limits.iter().flatten().flatten() {
             let value = self.tableau.value(limit.column);
             let room = if limit.is_upper { limit.value.minus(value) } else { value.minus(&limit.value) };
+            // The factor is squared each time, since the room may be thousands of bits smaller than one.
+            let mut factor = Fraction::Small(1, 2);
             while room.standard.is_positive()
                 && &room.standard + &(&room.infinitesimal * &size) < Fraction::ZERO
             {
-                size = &size * &Fraction::Small(1, 2);
+                (size, factor) = (&size * &factor, &factor * &factor);
             }
         }
         size

@@ -7,7 +7,7 @@ use super::float::divided_bits;
 
 /// An upper bound on the gates of an operator's circuit in a [`Network`](super::Network), plus the bits of its
 /// result. It takes no account of constant operands, and is close for products, quotients and roots.
-/// Where an array is involved there is no circuit, and the size is `u64::MAX`.
+/// Where an array or a number is involved there is no circuit, and the size is `u64::MAX`.
 ///
 /// # Panics
 /// If [`Op::result_sort`] refuses the sorts.
@@ -22,7 +22,7 @@ pub fn size_estimate(op: Op, sorts: &[Sort]) -> u64 {
         Select | Store | ConstArray(_) => return u64::MAX,
         NumAdd | NumMul | NumPow(_) | NumLe | RealDiv | Elementary(_) | ToReal | Floor | FpToReal
         | RealToFp(..) => return u64::MAX,
-        _ if operand.array().is_some() => return u64::MAX,
+        _ if operand.array().is_some() || operand.is_number() => return u64::MAX,
         Not | BvNot | Concat | Extract { .. } | Extend(..) | ToBits | FpIsNegative => 0,
         And | Or => 1,
         Ite | Eq | BvAnd | BvOr | BvXor | BvLe(_) => width + 1,

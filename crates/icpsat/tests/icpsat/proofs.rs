@@ -61,3 +61,16 @@ fn a_formula_with_a_model_leaves_no_proof_behind() {
     assert!(!proof.exists());
     assert_eq!(run("--proof", [&satisfiable, &satisfiable]).0, 1);
 }
+
+#[test]
+fn a_number_has_no_bits_to_prove_anything_with() {
+    // With empty words for `x` and `x + 7`, the circuit of their equation would be true.
+    let steps = "icpsat-proof 1 1\npreprocess 0 2\nfresh int\nnumber int 7\napply + 2 2 3\napply = 2 2 4\n\
+        inputs 2\ninputs 4\ninputs 5\nlink 5\ntie 5\nrank 5 unsigned\nleaf 0 bit 5 0 1 1 -2\n\
+        leaf 1 linear 1 comparison 5 -1 1 0 0\nresolve 2 0 1 0 1\nend 2\n";
+    let input = saved("true.smt2", "(assert true)(check-sat)");
+    for steps in [steps, &steps.replace("link 5", "valid 2")] {
+        let (status, message) = run("check", [&input, &saved("wordless.proof", steps)]);
+        assert!(status == 1 && message.contains("is rejected as a proof"), "{message}");
+    }
+}
