@@ -4,5 +4,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-ICPSAT_TEST_SCALE=67 cargo test --workspace --test random_formulas one_query
-ICPSAT_TEST_SCALE=34 cargo test --workspace --test explicit
+ICPSAT_TEST_SCALE=67 cargo test --workspace --test solver random_formulas::one_query
+ICPSAT_TEST_SCALE=34 cargo test --workspace --test reach explicit

@@ -1,4 +1,4 @@
-//! SMT-LIB in and out.
+//! SMT-LIB and VMT, in and out.
 
 mod arrays;
 mod commands;
@@ -8,6 +8,7 @@ mod pipe;
 mod scale;
 mod terms;
 mod vectors;
+mod vmt;
 mod writer;
 
 use icpsat_num::Value;

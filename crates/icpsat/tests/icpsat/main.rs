@@ -8,7 +8,7 @@ mod folders;
 mod process;
 mod proofs;
 mod sequences;
-#[path = "../../../icpsat-reach/tests/support/mod.rs"]
+#[path = "../../../icpsat-reach/tests/reach/support/mod.rs"]
 #[allow(dead_code, reason = "the tests of the engines use the rest")]
 mod systems;
 

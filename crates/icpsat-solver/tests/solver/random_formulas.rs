@@ -1,12 +1,10 @@
 //! Seeded random formulas and call sequences on tiny sorts, against enumeration.
 
-mod support;
-
+use crate::support::Instance;
 use icpsat_num::{Op, Sort};
 use icpsat_solver::{Answer, Budget, Options, Solver, Statistics, solve};
 use icpsat_term::random::seeds;
 use icpsat_term::{Signature, Term, Terms};
-use support::Instance;
 
 impl Instance {
     fn formula(&mut self, size: usize) -> Term {

@@ -1,14 +1,12 @@
 //! Every engine against explicit-state search, with every trace and invariant checked.
 
-mod support;
-
 use std::num::NonZeroUsize;
 
+use crate::support::graph::Graph;
 use icpsat_reach::{Engine, Observer, Open, Report, Settings, Verdict, decide};
 use icpsat_solver::Budget;
 use icpsat_term::Terms;
 use icpsat_term::random::seeds;
-use support::graph::Graph;
 
 struct Judge<'a> {
     graph: &'a Graph,
@@ -52,7 +50,7 @@ fn engines_agree_with_explicit_search() {
     let mut totals = Engine::ALL.map(|_| [0; 3]);
     for seed in seeds(300) {
         let mut terms = Terms::default();
-        let system = support::random_system(seed, &mut terms);
+        let system = crate::support::random_system(seed, &mut terms);
         let graph = Graph::new(&terms, &system);
         for (engine, total) in Engine::ALL.into_iter().zip(&mut totals) {
             println!("seed {seed}, {engine:?}");

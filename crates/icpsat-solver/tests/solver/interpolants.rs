@@ -1,13 +1,9 @@
 //! Small, strong and weak interpolants of seeded random sequences, checked by enumeration.
 
-#[path = "support/parts.rs"]
-mod parts;
-mod support;
-
+use crate::support::Instance;
 use icpsat_solver::{Budget, Options, Request, Statistics, Strength, Unknown, interpolate};
 use icpsat_term::Term;
 use icpsat_term::random::seeds;
-use support::Instance;
 
 fn interpolants(
     instance: &mut Instance,

@@ -1,5 +1,8 @@
 //! Random instances over tiny sorts, and their truth by enumeration.
 
+pub(crate) mod checked;
+pub(crate) mod parts;
+
 use icpsat_num::{Format, Sort};
 use icpsat_solver::{Options, Technique};
 use icpsat_term::lanes::{Evaluator, LANES};

@@ -1,13 +1,9 @@
 //! Proofs and interpolants of seeded random formulas, checked by resolution and by enumeration.
 
-#[path = "support/parts.rs"]
-mod parts;
-mod support;
-
+use crate::support::Instance;
 use icpsat_solver::{Answer, Budget, Lit, Options, Partition, Proof, Solver, Step, StepId};
 use icpsat_term::random::seeds;
 use icpsat_term::{IdVec, Term};
-use support::Instance;
 
 const PARTITIONS: usize = 3;
 

@@ -1,8 +1,5 @@
 //! Seeded random formulas with arrays and functions on tiny sorts, against enumeration.
 
-#[path = "support/checked.rs"]
-mod checked;
-
 use fastrand::Rng;
 use icpsat_num::{ArraySort, Format, Op, Sort};
 use icpsat_solver::{Answer, Budget, Options, Partition, Solver, Statistics, Unknown, solve};
@@ -220,7 +217,7 @@ fn proofs_with_arrays_and_functions_are_accepted() {
         let (mut instance, mut formulas) = (Instance::new(seed), Vec::new());
         proofs.extend((0..8).find_map(|_| {
             formulas.push(instance.formula());
-            checked::checked_proof(&instance.terms, &formulas, &Options::default())
+            crate::support::checked::checked_proof(&instance.terms, &formulas, &Options::default())
         }));
     }
     for lemma in ["congruent", "read", "agree", "agree-elsewhere", "differ"] {

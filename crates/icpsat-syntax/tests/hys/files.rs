@@ -29,7 +29,7 @@ fn trans(source: &str) -> String {
 #[test]
 fn two_divisions_has_a_model() {
     let mut terms = Terms::default();
-    let Problem::Formula(formula) = read(&mut terms, include_str!("../../../examples/two_divisions.hys"))
+    let Problem::Formula(formula) = read(&mut terms, include_str!("../../../../examples/two_divisions.hys"))
     else {
         panic!("a system");
     };
@@ -43,7 +43,7 @@ fn two_divisions_has_a_model() {
 #[test]
 fn speed_filter_runs_as_in_c() {
     let mut terms = Terms::default();
-    let system = system(&mut terms, include_str!("../../../examples/speed_filter.hys"));
+    let system = system(&mut terms, include_str!("../../../../examples/speed_filter.hys"));
     let state = |filtered: f32, count: u8| -> [Value; 3] {
         [Float::from(250f32).into(), Float::from(filtered).into(), BitVec::new(8, count).into()]
     };

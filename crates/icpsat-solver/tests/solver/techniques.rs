@@ -2,9 +2,6 @@
 //! decided within a budget of ticks, and must not be once its technique is switched off. Its proof must
 //! be accepted.
 
-#[path = "support/checked.rs"]
-mod checked;
-
 use icpsat_solver::{Answer, Budget, Options, Statistics, Technique, solve};
 use icpsat_syntax::smtlib::{Command, Reader};
 use icpsat_term::Terms;
@@ -34,7 +31,7 @@ fn decide(sort: &str, assertions: &[&str], without: &[Technique]) -> Option<bool
         &mut Statistics::default(),
     ) {
         Answer::Sat(model) => Some(model.satisfies(&terms, &formulas)).filter(|&holds| holds),
-        Answer::Unsat => checked::checked_proof(&input, &formulas, &options).map(|_| false),
+        Answer::Unsat => crate::support::checked::checked_proof(&input, &formulas, &options).map(|_| false),
         Answer::Unknown(_) => None,
     }
 }

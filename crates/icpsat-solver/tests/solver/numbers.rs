@@ -1,10 +1,7 @@
 //! Integers and reals: contractors against exact values, and seeded random formulas against planted models,
 //! enumeration and the checker.
 
-#[path = "support/checked.rs"]
-mod checked;
-
-use checked::{check, checked_proof};
+use crate::support::checked::{check, checked_proof};
 use fastrand::Rng;
 use icpsat_num::{
     Base, Elementary, Format, IBig, Interval, Op, RBig, Rank, RoundingMode, Signedness, Sort, Value,

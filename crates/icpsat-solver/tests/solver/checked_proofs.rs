@@ -1,14 +1,10 @@
 //! The checker accepts the proofs of seeded random formulas, and none for a formula that has a model.
 
-#[path = "support/checked.rs"]
-mod checked;
-mod support;
-
-use checked::{check, checked_proof};
+use crate::support::Instance;
+use crate::support::checked::{check, checked_proof};
 use icpsat_num::Sort;
 use icpsat_term::Term;
 use icpsat_term::random::seeds;
-use support::Instance;
 
 /// Conjuncts that each have a model, as have all but the last together, and their proof.
 fn refuted(seed: u64) -> Option<(Instance, Vec<Term>, String)> {

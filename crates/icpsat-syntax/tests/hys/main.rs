@@ -1,0 +1,6 @@
+//! Reading and writing HYS.
+
+mod errors;
+mod files;
+mod meaning;
+mod writer;

@@ -1,0 +1,6 @@
+//! Circuits, lanes and rewriting against the meaning of each operator.
+
+mod circuits;
+mod lanes;
+mod preprocessing;
+mod rewriting;
