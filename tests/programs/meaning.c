@@ -7,6 +7,7 @@
 static int twice(int x) { return 2 * x; }
 static int negate(int x) { return -x; }
 static int (*const operations[])(int) = { twice, negate };
+static int dispatch(int x) { return operations[0](x); }
 volatile uint8_t sensor;
 static void stop(void) { reach_error(); }
 
@@ -51,5 +52,25 @@ int main(void) {
     union { uint32_t word; float f; } nan = { 0x7fc00001 };
     assert(nan.f == nan.f);
     for (;;) {}
+#elif CASE == 14 /* layouts and initializers */
+    typedef __attribute__((packed)) struct { char c; int i; } ignored;
+    struct __attribute__((packed)) before { char c; int i; };
+    struct after { char c; int i; } __attribute__((packed));
+    assert(sizeof(ignored) == 8 && sizeof(struct before) == 5 && sizeof(struct after) == 5);
+    union { int word; struct { char low, high; }; } last = { .word = -1, .high = 1, .low = 2 };
+    assert(last.word == 0x102 && INT_LEAST8_MAX == 127);
+#elif CASE == 15 /* a volatile index is read once */
+    int counts[2] = { 0, 10 };
+    counts[sensor & 1]++, counts[sensor & 1] += 1;
+    assert(counts[0] + counts[1] == 12);
+#elif CASE == 16 /* what is certain of signs, of NaN and of pointers */
+    float f = n;
+    assert(signbit(-f) && signbit(f + twice(0)) == 0 && isinf(-INFINITY) == -1 && fmaxf(f / f, 0) >= 0);
+    assert((n ? "on" : "off") != "idle" && &n + 1 != 0);
+#elif CASE == 17 /* a call through a pointer within another */
+    int (*outer)(int) = dispatch;
+    assert(outer(4) == 8);
+#elif CASE == 18 /* a trace that depends on the last digit of an inexact function */
+    assert(cbrt(2) == 0x1.428a2f98d728ap0);
 #endif
 }

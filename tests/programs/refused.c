@@ -17,5 +17,10 @@ int main(void) {
     return *(volatile int *) 0x4000;
 #elif CASE == 6
     pthread_create(0, 0, 0, 0);
+#elif CASE == 7
+    trap();
+#elif CASE == 8
+    typedef int wide __attribute__((aligned(8)));
+    return sizeof(struct { char c; wide w; });
 #endif
 }

@@ -39,5 +39,36 @@ int main(void) {
     if (flag - raise_flag() == 0) reach_error();
 #elif CASE == 14 /* a call that leaves the other operand alone */
     if (table[0] - raise_flag() != -1) reach_error();
+#elif CASE == 15 /* a target that the call moves */
+    table[flag] = raise_flag();
+    if (table[0]) reach_error();
+#elif CASE == 16 /* a structure that passes through a temporary */
+    struct { int set, unset; } a, b;
+    a.set = b.set = 1;
+    if ((x ? a : b).unset) reach_error();
+#elif CASE == 17 /* strings that may share their bytes */
+    const char *whole = "standby";
+    if (whole + 5 == "by") reach_error();
+#elif CASE == 18
+    if (table + 4 == &flag) reach_error();
+#elif CASE == 19
+    printf("%d", table[4]);
+    reach_error();
+#elif CASE == 20 /* each kind of jump ends a life */
+    int *p;
+    do { int t = 1; p = &t; if (x > 0) break; if (x < 0) continue; goto out; } while (0);
+    out: if (*p) reach_error();
+#elif CASE == 21 /* a declaration that is skipped the second time */
+    for (int i = 0; i < 2; i++) switch (i) { case 0:; int t = 1; break; case 1: if (!t) reach_error(); }
+#elif CASE == 22
+    if ((char) signbit(-1.0f) == 0) reach_error();
+#elif CASE == 23 /* a signalling NaN */
+    if (isnan(fmaxf(__VERIFIER_nondet_float(), 1))) reach_error();
+#elif CASE == 24
+    static int *volatile shared;
+    if (shared) reach_error();
+#elif CASE == 25 /* recursion through a pointer */
+    int (*again)(void) = main;
+    if (x) again();
 #endif
 }

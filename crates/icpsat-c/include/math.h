@@ -9,6 +9,12 @@ typedef double double_t;
 #define HUGE_VALF __builtin_inff()
 #define HUGE_VALL __builtin_infl()
 
+#define isinf(x) __builtin_isinf_sign(x)
+#define isgreater(x, y) ((x) > (y))
+#define isgreaterequal(x, y) ((x) >= (y))
+#define isless(x, y) ((x) < (y))
+#define islessequal(x, y) ((x) <= (y))
+
 #define FP_NAN 0
 #define FP_INFINITE 1
 #define FP_ZERO 2

@@ -77,7 +77,8 @@ impl Inliner<'_> {
         })
     }
 
-    /// A call through a pointer may go to each function that fits it and whose address is taken.
+    /// A call through a pointer may go to each function that fits it and whose address is taken. If that
+    /// is running already, the call goes astray.
     fn call(&mut self, caller: FrameId, call: &Call, next: BlockId) -> Result<Exit> {
         let pointer = match &call.callee {
             &Callee::Known(function) => return self.enter(caller, function, call, next).map(Exit::Goto),
@@ -89,13 +90,18 @@ impl Inliner<'_> {
                 Some(Ok(body)) => body.parameters.len() == call.arguments.len() && self.fits(body, call),
                 _ => true,
             };
-            if fits && self.program.objects[function.object].is_exposed {
+            if fits && self.program.objects[function.object].is_exposed && !self.is_running(id, caller) {
                 let condition = Expr::apply(Op::Eq, [pointer.clone(), Expr::address(function.object)]);
                 let otherwise = self.blocks.push(Block { exit, ..Block::default() });
                 exit = Exit::Branch(condition, [self.enter(caller, id, call, next)?, otherwise]);
             }
         }
         Ok(exit)
+    }
+
+    fn is_running(&self, function: FunctionId, frame: FrameId) -> bool {
+        std::iter::successors(self.frames[frame].call, |&(_, caller, _)| self.frames[caller].call)
+            .any(|(active, _, _)| active == function)
     }
 
     fn fits(&self, body: &Body, call: &Call) -> bool {
@@ -117,12 +123,12 @@ impl Inliner<'_> {
     ) -> Result<BlockId> {
         let (name, site) = (&self.program.functions[function].name, call.site);
         let Some(body) = &self.program.functions[function].body else {
-            return site.refuse(format!("`{name}` is not defined: name the file that defines it too"));
+            return site.refuse(format!(
+                "no file defines `{name}`, and it is not among the supported library functions"
+            ));
         };
         let body = body.as_ref().map_err(Fault::clone)?;
-        let mut callers =
-            std::iter::successors(self.frames[caller].call, |&(_, frame, _)| self.frames[frame].call);
-        if callers.any(|(active, _, _)| active == function) {
+        if self.is_running(function, caller) {
             return site.refuse(format!("`{name}` calls itself here, and recursion is not supported"));
         }
         if !self.fits(body, call) || (call.arguments.len() < body.parameters.len() && name != "main") {

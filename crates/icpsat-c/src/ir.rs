@@ -43,6 +43,8 @@ pub(crate) struct Object {
     pub(crate) is_constant: bool,
     /// Whether its address is taken.
     pub(crate) is_exposed: bool,
+    /// The bytes of a string literal, which may share its place with another.
+    pub(crate) text: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +53,7 @@ pub(crate) enum Storage {
     Missing,
     Static,
     Automatic,
-    /// Made by the lowering, which writes it before it reads it.
+    /// Made by the lowering, which writes it before it reads it. A structure may have parts without a value.
     Temporary,
 }
 
@@ -182,7 +184,14 @@ pub(crate) enum Base {
 pub(crate) struct Index {
     /// Signed, and of at least 32 bits.
     pub(crate) value: Rc<Expr>,
+    pub(crate) width: u32,
     pub(crate) stride: u64,
+}
+
+impl Index {
+    pub(crate) fn bytes(count: u64) -> Self {
+        Self { value: Expr::integer(32, count.into()).into(), width: 32, stride: 1 }
+    }
 }
 
 impl From<Base> for Place {
@@ -227,6 +236,10 @@ pub(crate) enum Expr {
     Advance(Rc<Expr>, Index, Site),
     /// The bytes from the second pointer to the first.
     Distance(Rc<[Expr; 2]>, Site),
+    /// Whether two pointers are equal.
+    Same(Rc<[Expr; 2]>, Site),
+    /// Whether a float is a signalling NaN.
+    Signals(Rc<Expr>, Site),
     Inexact(&'static Inexact, Rc<[Expr]>),
 }
 

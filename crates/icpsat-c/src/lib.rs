@@ -29,7 +29,7 @@ use std::fmt;
 use icpsat_term::Terms;
 pub use replay::{Effect, Replayer, Start, Step, Stimulus};
 pub use request::{Criterion, Dialect, Entry, Question, Request};
-pub use source::{FileId, Position, SourceFile};
+pub use source::{FileId, Position, SourceFile, decode};
 pub use translation::{Goal, Input, Translation, Variable};
 pub use types::DataModel;
 
@@ -68,6 +68,7 @@ pub enum Hazard {
     Conversion,
     Access,
     Pointer,
+    Placement,
     Uninitialized,
     Control,
     NanBits,
@@ -85,8 +86,11 @@ impl fmt::Display for Hazard {
             Self::Conversion => "a float that its integer type cannot hold",
             Self::Access => "an access outside an object, or a write to a constant",
             Self::Pointer => "pointer arithmetic outside an object",
+            Self::Placement => "a comparison of pointers that depends on where objects lie",
             Self::Uninitialized => "a read of something without a value",
-            Self::Control => "a call of no function, or code marked as unreachable",
+            Self::Control => {
+                "a call of no function, recursion through a pointer, or code marked as unreachable"
+            }
             Self::NanBits => "the bits of a NaN",
             Self::Volatile => "a change of a volatile variable that a test cannot make",
             Self::Order => "an operand that a call in the same expression changes",

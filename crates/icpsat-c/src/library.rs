@@ -2,11 +2,30 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use icpsat_num::{Float, Format};
+use icpsat_num::{Float, Format, RoundingMode};
 
 const INFINITY: f64 = f64::INFINITY;
 const ALL: (f64, f64) = (-INFINITY, INFINITY);
 const FINITE: (f64, f64) = (-f64::MAX, f64::MAX);
+/// How far the result of another library is taken to lie from the host's, in units of the last place.
+const ULPS: f64 = 4.0;
+
+/// A way in which the results of another library may differ from the host's.
+#[derive(Clone, Copy)]
+pub(crate) struct Deviation {
+    is_up: bool,
+    /// Whether the direction is reversed for about half of all results.
+    is_mixed: bool,
+}
+
+impl Deviation {
+    pub(crate) const ALL: [Self; 4] = [
+        Self { is_up: false, is_mixed: false },
+        Self { is_up: true, is_mixed: false },
+        Self { is_up: false, is_mixed: true },
+        Self { is_up: true, is_mixed: true },
+    ];
+}
 
 #[derive(Debug)]
 pub(crate) struct Inexact {
@@ -33,6 +52,23 @@ macro_rules! inexact {
     };
 }
 
+/// The standard library's `atanh` loses most of its digits near -1, but not near 1.
+trait OddAtanh {
+    fn odd_atanh(self) -> Self;
+}
+
+impl OddAtanh for f64 {
+    fn odd_atanh(self) -> Self {
+        self.abs().atanh().copysign(self)
+    }
+}
+
+impl OddAtanh for f32 {
+    fn odd_atanh(self) -> Self {
+        f64::from(self).odd_atanh() as f32
+    }
+}
+
 static FUNCTIONS: [Inexact; 23] = inexact! {
     "sin": sin(), FINITE, (-1.0, 1.0);
     "cos": cos(), FINITE, (-1.0, 1.0);
@@ -46,7 +82,7 @@ static FUNCTIONS: [Inexact; 23] = inexact! {
     "tanh": tanh(), ALL, (-1.0, 1.0);
     "asinh": asinh(), ALL, ALL;
     "acosh": acosh(), (1.0, INFINITY), (0.0, INFINITY);
-    "atanh": atanh(), (-1.0, 1.0), ALL;
+    "atanh": odd_atanh(), (-1.0, 1.0), ALL;
     "exp": exp(), ALL, (0.0, INFINITY);
     "exp2": exp2(), ALL, (0.0, INFINITY);
     "expm1": exp_m1(), ALL, (-1.0, INFINITY);
@@ -64,8 +100,24 @@ impl Inexact {
         FUNCTIONS.iter().find(|function| function.name == name)
     }
 
+    /// The host's result, or a deviating one. All libraries agree on zeros, infinities and NaN, and at zero.
+    pub(crate) fn result(&self, arguments: &[&Float], deviation: Option<Deviation>) -> Float {
+        let own = self.on_host(arguments);
+        let (value, format) = (own.to_f64(), own.format());
+        let is_open = value.is_finite() && value != 0.0 && !arguments.iter().any(|it| it.is_zero());
+        let Some(Deviation { is_up, is_mixed }) = deviation.filter(|_| is_open) else { return own };
+        let (epsilon, least) = match format {
+            Format::SINGLE => (f32::EPSILON.into(), f32::MIN_POSITIVE.into()),
+            _ => (f64::EPSILON, f64::MIN_POSITIVE),
+        };
+        let distance = ULPS * epsilon * value.abs().max(least);
+        let is_reversed = is_mixed && value.to_bits().count_ones() % 2 == 1;
+        let moved = if is_up != is_reversed { value + distance } else { value - distance };
+        Float::from(moved.clamp(self.range.0, self.range.1)).convert(format, RoundingMode::NearestEven)
+    }
+
     /// The result on this machine, for arguments of type `float` or `double`.
-    pub(crate) fn on_host(&self, arguments: &[&Float]) -> Float {
+    fn on_host(&self, arguments: &[&Float]) -> Float {
         let doubles = Vec::from_iter(arguments.iter().map(|argument| argument.to_f64()));
         if arguments[0].format() == Format::SINGLE {
             (self.single)(&Vec::from_iter(doubles.iter().map(|&double| double as f32))).into()

@@ -39,6 +39,31 @@ pub(crate) struct Machine {
     pub(crate) goes_on: Term,
 }
 
+impl Machine {
+    /// For each test of two floats for equality, that the first is the less.
+    pub(crate) fn orders(&self, terms: &mut Terms) -> Vec<Term> {
+        let nexts = self.latches.iter().map(|latch| latch.next);
+        let roots = Vec::from_iter(nexts.chain(self.hits.iter().copied()).chain([self.goes_on]));
+        let order = |term| match terms.application(term)? {
+            (Op::Eq | Op::FpEq, &[a, b]) if matches!(terms.sort(a), Sort::Float(_)) => Some([a, b]),
+            _ => None,
+        };
+        let pairs = Vec::from_iter(terms.cone(&roots).into_iter().filter_map(order));
+        pairs.iter().map(|pair| terms.rewrite(Op::FpLt, pair)).collect()
+    }
+
+    /// The terms that a goal depends on, in any step.
+    pub(crate) fn influences(&self, terms: &Terms, goal: usize) -> TermSet {
+        let (mut seen, mut roots) = (TermSet::new(), vec![self.hits[goal]]);
+        while !roots.is_empty() {
+            seen.extend(terms.cone_until(&roots, |term| seen.contains(&term)));
+            let is_new = |it: &&Latch| seen.contains(&it.variable) && !seen.contains(&it.next);
+            roots = self.latches.iter().filter(is_new).map(|latch| latch.next).collect();
+        }
+        seen
+    }
+}
+
 /// The locations of an automaton that steps start from.
 pub(crate) struct Control<'a> {
     pub(crate) automaton: &'a Automaton,
@@ -56,6 +81,7 @@ impl<'a> Control<'a> {
         let is_fixed = matches!(first.edges[..], [Edge { guard: Term::TRUE, .. }])
             && first.inputs.is_empty()
             && first.oracles.is_empty()
+            && first.doubts.is_empty()
             && first.hazards.is_empty();
         let prologue = is_fixed.then(|| locations.remove(0).1);
         let width = locations.len().next_power_of_two().ilog2();
@@ -80,10 +106,23 @@ impl<'a> Control<'a> {
         terms.rewrite(Op::And, &[is_there, condition])
     }
 
+    /// That a step has no hazard, wherever it starts.
+    fn is_clean(&self, terms: &mut Terms) -> Term {
+        let cases = Vec::from_iter(self.locations.iter().map(|&(location, transition)| {
+            let is_clean = is_clean(terms, transition);
+            self.at(terms, location, is_clean)
+        }));
+        terms.rewrite(Op::Or, &cases)
+    }
+
     /// The machine for so many coverage goals, or else for the error.
     pub(crate) fn machine(&self, terms: &mut Terms, goals: Option<usize>, reading: Reading) -> Machine {
         let mut hits = vec![Vec::new(); goals.unwrap_or(1)];
-        self.prologue.iter().flat_map(|it| &it.marks).for_each(|&(goal, mark)| hits[goal.index()].push(mark));
+        // What the prologue covers counts in the first step, so a test needs that to be clean.
+        let is_step = if reading == Reading::Strict { self.is_clean(terms) } else { Term::TRUE };
+        for &(goal, mark) in self.prologue.iter().flat_map(|it| &it.marks) {
+            hits[goal.index()].push(terms.rewrite(Op::And, &[is_step, mark]));
+        }
         let (mut takes, mut roots) = (Vec::new(), BTreeMap::new());
         for &(location, transition) in &self.locations {
             let (own_hits, own_takes) = conditions(terms, transition, goals, reading);
@@ -158,6 +197,15 @@ impl<'a> Control<'a> {
     }
 }
 
+fn none_of(terms: &mut Terms, cases: &[Term]) -> Term {
+    let any = terms.rewrite(Op::Or, cases);
+    terms.rewrite(Op::Not, &[any])
+}
+
+fn is_clean(terms: &mut Terms, transition: &Transition) -> Term {
+    none_of(terms, &Vec::from_iter(transition.hazards.iter().map(|hazard| hazard.0)))
+}
+
 /// When a transition covers each goal, and when it takes each of its edges.
 fn conditions(
     terms: &mut Terms,
@@ -168,10 +216,6 @@ fn conditions(
     let mut hits = goals.map_or_else(|| vec![transition.failures.clone()], |count| vec![Vec::new(); count]);
     transition.marks.iter().for_each(|&(goal, mark)| hits[goal.index()].push(mark));
     let guards = transition.edges.iter().map(|edge| edge.guard);
-    let none_of = |terms: &mut Terms, cases: &[Term]| {
-        let any = terms.rewrite(Op::Or, cases);
-        terms.rewrite(Op::Not, &[any])
-    };
     if reading != Reading::Strict {
         let stray = terms.rewrite(Op::Or, &transition.strays);
         let hits =
@@ -185,7 +229,7 @@ fn conditions(
             },
         );
     }
-    let is_clean = none_of(terms, &Vec::from_iter(transition.hazards.iter().map(|hazard| hazard.0)));
+    let is_clean = is_clean(terms, transition);
     let hits = Vec::from_iter(hits.iter().map(|cases| terms.rewrite(Op::Or, cases)));
     let mut clean = |condition| terms.rewrite(Op::And, &[is_clean, condition]);
     (hits.into_iter().map(&mut clean).collect(), guards.map(clean).collect())

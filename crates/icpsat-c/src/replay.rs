@@ -1,11 +1,13 @@
 //! Running inputs on the strict reading of a program, with the host's inexact functions.
 //!
-//! Every trace and test comes from here, whichever system an engine found it in.
+//! Every trace and test comes from here, whichever system an engine found it in. Libraries differ in the
+//! last digits, so a goal counts only if it is also covered when those results deviate a little.
 
 use icpsat_num::Value;
 use icpsat_term::lanes::{Evaluator, LANES};
 use icpsat_term::{Functions, Model, Term, TermMap, Trace};
 
+use crate::library::Deviation;
 use crate::{FileId, Hazard, Translation};
 
 /// The cost of copying a value and handing it to the evaluator.
@@ -73,14 +75,14 @@ impl<'a> Replayer<'a> {
 
     /// Compiles a translation.
     pub fn new(translation: &'a Translation) -> Self {
-        let Translation { terms, machine, inputs, oracles, hazards, strict, .. } = translation;
+        let Translation { terms, machine, inputs, oracles, orders, hazards, strict, .. } = translation;
         let mut outputs = Vec::from_iter(machine.latches.iter().map(|latch| latch.next));
         let mut add = |terms: Vec<Term>| {
             outputs.extend(&terms);
             outputs.len() - terms.len()
         };
         let (hits, goes_on) = (add(machine.hits.clone()), add(vec![machine.goes_on, strict.constraint]));
-        let reads = add(inputs.iter().map(|input| input.is_read).collect());
+        let reads = add(inputs.iter().map(|input| input.is_read).chain(orders.iter().copied()).collect());
         let arguments = add(oracles.iter().flat_map(|oracle| oracle.arguments.clone()).collect());
         let hazards = add(hazards.iter().map(|hazard| hazard.0).collect());
         let evaluator = Evaluator::new(terms, &Self::variables(translation), &outputs);
@@ -94,16 +96,48 @@ impl<'a> Replayer<'a> {
 
     /// The effects of at most [`Self::WIDTH`] stimuli. A run ends before inputs that break their rules.
     pub fn effects(&mut self, stimuli: &[Stimulus]) -> Vec<Effect> {
+        let mut own = self.effects_with(stimuli, None);
+        for &deviation in self.deviations() {
+            for ((effect, reads), (other, other_reads)) in
+                own.iter_mut().zip(self.effects_with(stimuli, Some(deviation)))
+            {
+                let agrees = |&step: &usize| {
+                    effect.goes_on.get(step) == other.goes_on.get(step)
+                        && reads.get(step) == other_reads.get(step)
+                };
+                let agreed = (0..effect.goes_on.len()).take_while(agrees).count();
+                for (hit, other) in effect.hits.iter_mut().zip(other.hits) {
+                    *hit = hit.filter(|&step| step < agreed && other == Some(step));
+                }
+            }
+        }
+        own.into_iter().map(|(effect, _)| effect).collect()
+    }
+
+    fn deviations(&self) -> &'static [Deviation] {
+        if self.translation.oracles.is_empty() { &[] } else { &Deviation::ALL }
+    }
+
+    /// The effects with one library. Where libraries are compared, also which inputs each step reads, and
+    /// the orders of floats: if two change places, a library in between may make them equal.
+    fn effects_with(
+        &mut self,
+        stimuli: &[Stimulus],
+        deviation: Option<Deviation>,
+    ) -> Vec<(Effect, Vec<Vec<bool>>)> {
         let empty =
             Effect { hits: vec![None; self.translation.goals.len()], goes_on: Vec::new(), hazard: None };
-        let mut effects = vec![empty; stimuli.len()];
-        self.run(stimuli, |this, step| {
-            for (lane, effect) in effects.iter_mut().enumerate() {
+        let mut effects = vec![(empty, Vec::new()); stimuli.len()];
+        self.run(stimuli, deviation, |this, step| {
+            for (lane, (effect, reads)) in effects.iter_mut().enumerate() {
                 let holds = |output: usize| this.evaluator.output(output)[lane] != 0;
                 if step >= stimuli[lane].len() || effect.goes_on.len() < step || !holds(this.goes_on + 1) {
                     continue;
                 }
                 effect.goes_on.push(holds(this.goes_on));
+                if !this.deviations().is_empty() {
+                    reads.push((this.reads..this.arguments).map(holds).collect());
+                }
                 for (goal, hit) in effect.hits.iter_mut().enumerate() {
                     *hit = hit.or(holds(this.hits + goal).then_some(step));
                 }
@@ -141,7 +175,7 @@ impl<'a> Replayer<'a> {
         let Translation { machine, states, starts, counter, .. } = self.translation;
         let places: TermMap<usize> = machine.latches.iter().map(|latch| latch.variable).zip(0..).collect();
         let mut steps = Vec::new();
-        self.run(std::slice::from_ref(stimulus), |this, step| {
+        self.run(std::slice::from_ref(stimulus), None, |this, step| {
             let is_read = |input: usize| this.evaluator.output(this.reads + input)[0] != 0;
             let location = counter.map_or(0, |_| this.evaluator.input(0)[0] as usize);
             let state = |term| places.get(&term).map(|&place| this.evaluator.input_value(place, 0));
@@ -166,7 +200,7 @@ impl<'a> Replayer<'a> {
         let (translation, mut states) = (self.translation, Vec::new());
         let (variables, mut model) = (Self::variables(translation), Model::default());
         let longer = [&stimulus[..], &stimulus[stimulus.len() - 1..]].concat();
-        self.run(&[longer], |this, _| {
+        self.run(&[longer], None, |this, _| {
             model.variables.extend(
                 variables.iter().zip(0..).map(|(&it, place)| (it, this.evaluator.input_value(place, 0))),
             );
@@ -189,7 +223,8 @@ impl<'a> Replayer<'a> {
     /// The work of one step in all lanes, roughly in nanoseconds.
     pub fn ticks_per_step(&self) -> u64 {
         let values = self.translation.inputs.len() * TICKS_PER_INPUT + self.translation.goals.len();
-        self.evaluator.ticks() + (LANES * (values + TICKS_PER_INPUT)) as u64
+        let once = self.evaluator.ticks() + (LANES * (values + TICKS_PER_INPUT)) as u64;
+        once * (1 + self.deviations().len() as u64)
     }
 
     /// What the evaluator starts from: the latches, the inputs, and the results of inexact functions.
@@ -202,7 +237,12 @@ impl<'a> Replayer<'a> {
     }
 
     /// Runs each stimulus in a lane, and calls `observe` when the outputs of a step are known.
-    fn run(&mut self, stimuli: &[Stimulus], mut observe: impl FnMut(&Self, usize)) {
+    fn run(
+        &mut self,
+        stimuli: &[Stimulus],
+        deviation: Option<Deviation>,
+        mut observe: impl FnMut(&Self, usize),
+    ) {
         let Translation { terms, machine, .. } = self.translation;
         for (place, latch) in machine.latches.iter().enumerate() {
             self.evaluator.fill(place, &Model::default().value(terms, latch.initial));
@@ -215,7 +255,7 @@ impl<'a> Replayer<'a> {
             }
             // Each round settles at least the first call whose result was still wrong.
             self.evaluator.run(&Functions::default());
-            while self.consult_host(stimuli.len()) {
+            while self.consult_host(stimuli.len(), deviation) {
                 self.evaluator.run(&Functions::default());
             }
             observe(self, step);
@@ -224,7 +264,7 @@ impl<'a> Replayer<'a> {
     }
 
     /// Gives each call of an inexact function the result for its arguments, and tells whether any changed.
-    fn consult_host(&mut self, lanes: usize) -> bool {
+    fn consult_host(&mut self, lanes: usize, deviation: Option<Deviation>) -> bool {
         let Translation { machine, inputs, oracles, .. } = self.translation;
         let (mut first, mut has_changed) = (self.arguments, false);
         for (oracle, place) in oracles.iter().zip(machine.latches.len() + inputs.len()..) {
@@ -234,7 +274,7 @@ impl<'a> Replayer<'a> {
                 );
                 let result = oracle
                     .function
-                    .on_host(&Vec::from_iter(arguments.iter().filter_map(Value::as_float)))
+                    .result(&Vec::from_iter(arguments.iter().filter_map(Value::as_float)), deviation)
                     .into();
                 has_changed |= self.evaluator.input_value(place, lane) != result;
                 self.evaluator.set(place, lane, &result);

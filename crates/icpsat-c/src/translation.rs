@@ -37,9 +37,14 @@ pub struct Translation {
     /// What each location is.
     pub(crate) starts: Vec<Start>,
     pub(crate) counter: Option<Term>,
+    /// The reading for proofs, and its variables for the hazards that never happen in a test.
+    for_proofs: Machine,
+    doubts: Vec<(Term, Hazard, FileId, usize)>,
     /// The strict reading.
     pub(crate) machine: Machine,
     pub(crate) oracles: Vec<Oracle>,
+    /// If there are oracles: for each test of floats for equality, that the first is the less.
+    pub(crate) orders: Vec<Term>,
     /// The condition of each hazard, its kind, and its file and line.
     pub(crate) hazards: Vec<(Term, Hazard, FileId, usize)>,
 }
@@ -214,12 +219,19 @@ fn goals(context: Context<'_>, automaton: &Automaton) -> Vec<Goal> {
 }
 
 impl Translation {
+    /// The last hazard that a goal depends on, of those that never happen in a test and so in no replay.
+    pub fn doubt(&self, goal: usize) -> Option<(Hazard, FileId, usize)> {
+        let influences = self.for_proofs.influences(&self.terms, goal);
+        let last = self.doubts.iter().rfind(|doubt| influences.contains(&doubt.0));
+        last.map(|&(_, hazard, file, line)| (hazard, file, line))
+    }
+
     pub(crate) fn new(context: Context<'_>, automaton: &Automaton, mut source: Terms) -> Self {
         let (control, mut goals) = (Control::new(automaton, &mut source), goals(context, automaton));
         let count = (context.request.question != Question::Error).then_some(goals.len());
-        let for_proofs = if context.request.is_literal { Reading::Literal } else { Reading::Lenient };
+        let reading = if context.request.is_literal { Reading::Literal } else { Reading::Lenient };
         let [lenient, strict] =
-            [for_proofs, Reading::Strict].map(|reading| control.machine(&mut source, count, reading));
+            [reading, Reading::Strict].map(|reading| control.machine(&mut source, count, reading));
         let mut fixed = without_unknowns(&control, &mut source);
         let mut namer = Namer {
             context,
@@ -271,11 +283,15 @@ impl Translation {
                 origin: input.reading.origin.clone(),
                 is_read: at(&mut namer, location, input.is_read),
             }));
-        let (mut hazards, mut oracles) = (Vec::new(), Vec::new());
+        let (mut hazards, mut doubts, mut oracles) = (Vec::new(), Vec::new(), Vec::new());
         for &(location, transition) in &control.locations {
             for &(condition, hazard, site) in &transition.hazards {
                 let (file, line) = context.sources.line(site);
                 hazards.push((at(&mut namer, location, condition), hazard, file, line));
+            }
+            for &(variable, hazard, site) in &transition.doubts {
+                let (file, line) = context.sources.line(site);
+                doubts.push((namer.copy(variable), hazard, file, line));
             }
         }
         for oracle in control.locations.iter().flat_map(|(_, transition)| &transition.oracles) {
@@ -285,10 +301,11 @@ impl Translation {
         }
         let rules = Vec::from_iter(readings.map(|(_, input)| namer.copy(input.rule)));
         let constraint = namer.terms.all(&rules);
-        let (lenient, machine) =
+        let (for_proofs, machine) =
             (namer.copy_machine(&lenient, Namer::copy), namer.copy_machine(&strict, copy_strictly));
         let [lenient, strict] =
-            [&lenient, &machine].map(|machine| namer.system(machine, (&inputs, constraint), &flags));
+            [&for_proofs, &machine].map(|machine| namer.system(machine, (&inputs, constraint), &flags));
+        let orders = if oracles.is_empty() { Vec::new() } else { machine.orders(&mut namer.terms) };
         let start = |&(block, _): &(BlockId, _)| match context.graph.blocks[block].site {
             _ if block.index() == 0 => Start::Program,
             Some(site) => Start::Loop(context.sources.line(site).1),
@@ -312,8 +329,11 @@ impl Translation {
             sources_of_input,
             starts,
             counter,
+            for_proofs,
+            doubts,
             machine,
             oracles,
+            orders,
             hazards,
         }
     }

@@ -90,13 +90,17 @@ impl Input {
 
     /// The whole text.
     pub(crate) fn read(&self) -> Result<String, Error> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
+    }
+
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         let outcome = match self {
             Self::File(path) => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
             Self::Standard => io::stdin().read_to_end(&mut bytes),
         };
         outcome.map_err(|error| self.unreadable(&error))?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(bytes)
     }
 
     pub(crate) fn unreadable(&self, error: &io::Error) -> Error {

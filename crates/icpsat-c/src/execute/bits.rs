@@ -145,6 +145,28 @@ impl Executor<'_> {
         Slot { value: Some(value), ..bits }
     }
 
+    /// Whether a float is a signalling NaN. No operation gives one, and no test or trace has one as an input.
+    pub(super) fn signals(&mut self, float: Term, (path, site): Occasion) -> Term {
+        let (terms, format) = (&*self.terms, self.terms.format(float));
+        let is_quiet = |term: Term| match terms.application(term) {
+            _ if terms.sort(term) != Sort::Float(format) => true,
+            Some((op, _)) => !matches!(op, Op::Ite | Op::FpNeg | Op::FpAbs | Op::FromBits(_)),
+            None => terms.value(term).is_some(),
+        };
+        let mut sources = terms.cone_until(&[float], is_quiet);
+        sources.retain(|&term| matches!(terms.application(term), None | Some((Op::FromBits(_), _))));
+        if sources.is_empty() {
+            return Term::FALSE;
+        }
+        let nan = self.terms.constant(Float::nan(format));
+        let is_nan = self.apply(Op::Eq, &[float, nan]);
+        if !sources.iter().all(|source| self.unsettled.contains_key(source)) {
+            self.hazard(path, is_nan, Hazard::NanBits, site);
+        }
+        let signals = self.doubt(Hazard::NanBits, site);
+        self.apply(Op::And, &[is_nan, signals])
+    }
+
     /// The bits of a float. The sign and the payload of a NaN are open, but arithmetic gives only quiet ones.
     fn encoding(&mut self, float: Term, (path, site): Occasion) -> Term {
         let (format, head) = (self.terms.format(float), self.terms.application(float));

@@ -59,6 +59,14 @@ impl Executor<'_> {
                     (self.apply(Op::Eq, &[a[0], b[0]]), self.apply(Op::BvSub, &[a[1], b[1]]));
                 self.provided(path, is_same, bytes, Hazard::Pointer, *site)
             }
+            Expr::Same(pointers, site) => {
+                let pointers = all(self, &pointers[..])?;
+                self.same(memory, [pointers[0], pointers[1]], (path, *site))
+            }
+            Expr::Signals(float, site) => {
+                let float = self.evaluate(memory, path, float)?;
+                self.signals(float, (path, *site))
+            }
             Expr::Inexact(function, arguments) => {
                 let arguments = all(self, arguments)?;
                 self.inexact(function, arguments)

@@ -11,7 +11,7 @@ use super::paths::{PathId, State};
 use super::places::{Spot, Spots};
 use super::{Executor, Input, Memory, Slot};
 use crate::cells::{Kind, Piece};
-use crate::ir::{Access, Expr, Instruction, ObjectId, Place, Reading, Storage};
+use crate::ir::{Access, Expr, Instruction, Object, ObjectId, Place, Reading, Storage};
 use crate::source::{Result, Site};
 use crate::types::{Scalar, Type};
 use crate::{Hazard, Origin, Question};
@@ -69,8 +69,9 @@ impl Executor<'_> {
     pub(super) fn load(&mut self, memory: &Memory, path: PathId, access: &Access) -> Result<Term> {
         let (Access { place, scalar, site }, types) = (access, &self.context.program.types);
         let found = self.locate(memory, path, place, (types.bits(*scalar), false), *site)?;
-        let storage = |spot: Spot| self.context.program.objects[spot.object].storage;
-        let is_temporary = matches!(found.spots[..], [only] if storage(only) == Storage::Temporary);
+        let is_scratch = |it: &Object| it.storage == Storage::Temporary && it.ty.scalar().is_some();
+        let is_temporary =
+            matches!(found.spots[..], [only] if is_scratch(&self.context.program.objects[only.object]));
         let mut halves = Vec::new();
         for piece in Piece::of(*scalar, 0, types) {
             let slot = self.gather(memory, &found, piece, (path, *site));
@@ -99,18 +100,17 @@ impl Executor<'_> {
         gathered.unwrap_or(Slot::EMPTY)
     }
 
-    /// A volatile number may have changed since it was written. A test cannot arrange that, but a trace can.
+    /// Something volatile may have changed since it was written. Only a trace can arrange that, and only for a number.
     fn disturb(&mut self, slot: Slot, spot: &Spot, piece: Piece, (path, site): Occasion) -> Slot {
         let (cells, objects) = (self.context.cells, &self.context.program.objects);
         let overlapping = cells.overlapping(spot.object, piece.offset..piece.end());
-        let Some(cell) = overlapping
-            .map(|id| &cells.all[id])
-            .find(|cell| cell.is_volatile && matches!(piece.kind, Kind::Bits | Kind::Float(_)))
-        else {
+        let Some(cell) = overlapping.map(|id| &cells.all[id]).find(|cell| cell.is_volatile) else {
             return slot;
         };
         let Some(path) = self.paths.extend(self.terms, path, spot.condition) else { return slot };
-        if self.context.request.question == Question::Error {
+        if self.context.request.question == Question::Error
+            && matches!(piece.kind, Kind::Bits | Kind::Float(_))
+        {
             let ty = match piece.kind {
                 Kind::Float(format) => Type::Float(format),
                 _ if cell.is_flag => Type::Bool,
@@ -124,8 +124,7 @@ impl Executor<'_> {
                 piece.sort(),
             ));
         }
-        let has_changed = self.unknown(Sort::Bool);
-        self.hazard(path, has_changed, Hazard::Volatile, site);
+        let has_changed = self.doubt(Hazard::Volatile, site);
         let changed = Slot::of(self.unknown(piece.sort()));
         Slot::choose(self.terms, has_changed, changed, slot)
     }

@@ -6,6 +6,7 @@
 mod assumptions;
 mod bits;
 mod checked;
+mod equality;
 mod evaluate;
 mod instructions;
 mod loops;
@@ -55,6 +56,8 @@ pub(crate) struct Transition {
     pub(crate) strays: Vec<Term>,
     pub(crate) marks: Vec<(GoalId, Term)>,
     pub(crate) hazards: Vec<(Term, Hazard, Site)>,
+    /// The hazards that never happen in a test, each with a variable for whether it does in a proof.
+    pub(crate) doubts: Vec<(Term, Hazard, Site)>,
     /// In the order in which any one run reads them.
     pub(crate) inputs: Vec<Input>,
     pub(crate) oracles: Vec<Oracle>,
@@ -242,6 +245,13 @@ impl Executor<'_> {
         let formula = self.paths.formula(path);
         self.result.hazards.push((formula, hazard, site));
         Some(formula)
+    }
+
+    /// Whether something happens that a proof allows for, and that a test can rely on not to.
+    fn doubt(&mut self, hazard: Hazard, site: Site) -> Term {
+        let happens = self.unknown(Sort::Bool);
+        self.result.doubts.push((happens, hazard, site));
+        happens
     }
 
     fn stray(&mut self, path: PathId, condition: Term, hazard: Hazard, site: Site) {

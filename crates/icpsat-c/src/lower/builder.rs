@@ -18,6 +18,10 @@ pub(super) struct Builder {
     pub(super) labels: HashMap<String, (BlockId, Option<Site>)>,
     /// The calls so far.
     pub(super) calls: usize,
+    /// The block and the target of each `goto`, `break` and `continue` so far.
+    pub(super) jumps: Vec<(BlockId, BlockId)>,
+    /// The targets of the labels, loops and switches so far.
+    pub(super) landings: Vec<BlockId>,
     pub(super) break_to: Option<BlockId>,
     pub(super) continue_to: Option<BlockId>,
     /// The labels so far of the innermost `switch`.
@@ -40,6 +44,8 @@ impl Default for Builder {
             site: None,
             labels: HashMap::new(),
             calls: 0,
+            jumps: Vec::new(),
+            landings: Vec::new(),
             break_to: None,
             continue_to: None,
             cases: None,
@@ -91,6 +97,7 @@ impl Lowerer<'_> {
             inputs: Vec::new(),
             is_constant: false,
             is_exposed: false,
+            text: None,
         });
         if matches!(storage, Storage::Automatic | Storage::Temporary) {
             self.builder.body.locals.push(object);

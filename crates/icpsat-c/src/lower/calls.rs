@@ -13,6 +13,19 @@ use crate::types::{Prototype, Type};
 use crate::{Hazard, Origin, Question};
 
 const NONDET: &str = "__VERIFIER_nondet_";
+/// The built-in functions that have no namesake in the library, so that a program may use their plain names.
+const ONLY_BUILT_IN: [&str; 10] = [
+    "trap",
+    "unreachable",
+    "expect",
+    "inf",
+    "inff",
+    "infl",
+    "huge_val",
+    "huge_valf",
+    "huge_vall",
+    "isinf_sign",
+];
 
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, call: &CallExpression, site: Site) -> Result<Operand> {
@@ -22,6 +35,7 @@ impl Lowerer<'_> {
             let name = name.node.name.as_str();
             let is_error = name == "reach_error" && self.request.question == Question::Error;
             if (is_error || !self.defined.contains(name))
+                && !ONLY_BUILT_IN.contains(&name)
                 && let Some(result) =
                     self.builtin(name.trim_start_matches("__builtin_"), &call.arguments, site)?
             {
@@ -82,13 +96,22 @@ impl Lowerer<'_> {
         arguments.try_into().or(site.refuse(format!("expected {N} arguments")))
     }
 
+    /// Evaluates the arguments of a function that does nothing with them.
+    fn ignore(&mut self, arguments: &[Node<Expression>]) -> Result<()> {
+        for argument in arguments.iter().rev().filter(|it| !matches!(it.node, Expression::StringLiteral(_))) {
+            let value = self.operand(argument).and_then(|it| self.decay(it))?;
+            self.discard(value);
+        }
+        Ok(())
+    }
+
     fn builtin(&mut self, name: &str, arguments: &[Node<Expression>], site: Site) -> Result<Option<Operand>> {
         match name {
             "reach_error" | "__VERIFIER_error" | "__assert_fail" | "__assert" => {
                 self.builder.leave(Exit::Fail)
             }
             "abort" | "exit" | "_Exit" | "trap" => {
-                arguments.iter().try_for_each(|argument| self.effects(argument))?;
+                self.ignore(arguments)?;
                 self.builder.leave(Exit::Halt);
             }
             "unreachable" => self.builder.leave(Exit::Stray(site)),
@@ -100,8 +123,7 @@ impl Lowerer<'_> {
             }
             "expect" => return self.arguments(arguments, site).map(|[value, _]| Some(value)),
             "printf" | "puts" | "putchar" => {
-                let is_text = |argument: &&Node<_>| matches!(argument.node, Expression::StringLiteral(_));
-                arguments.iter().rev().filter(|it| !is_text(it)).try_for_each(|it| self.effects(it))?;
+                self.ignore(arguments)?;
                 let result =
                     Expr::Provided([Expr::FALSE, Expr::integer(32, 0)].into(), Hazard::Unspecified, site);
                 return Ok(Some(Operand::value(Type::INT, result, site)));

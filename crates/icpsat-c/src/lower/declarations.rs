@@ -41,12 +41,14 @@ impl Lowerer<'_> {
         declarator: &Node<Declarator>,
     ) -> Result<Qualified> {
         let extensions = declarator.node.extensions.iter().chain(specifiers.extensions.iter().copied());
-        if has_attribute(extensions, &UNSUPPORTED_ATTRIBUTES) {
+        if has_attribute(extensions.clone(), &UNSUPPORTED_ATTRIBUTES) {
             return self
                 .site(declarator.span)
                 .refuse("constructors, destructors and aliases are not supported");
         }
-        self.declared_type(base, specifiers, Some(declarator))
+        let mut declared = self.declared_type(base, specifiers, Some(declarator))?;
+        declared.is_aligned |= has_attribute(extensions, &["aligned"]);
+        Ok(declared)
     }
 
     /// The entity that a name with linkage stands for; `create` makes it at its first declaration.
@@ -120,8 +122,11 @@ impl Lowerer<'_> {
                 if is_static { Storage::Static } else { Storage::Automatic },
             )
         };
-        let is_open_array = matches!(declared.ty, Type::Array(_, None));
-        let ty = if is_open_array { self.program.objects[object].ty.clone() } else { declared.ty };
+        // Each unit has its own structures, so only the length is taken from an earlier declaration.
+        let ty = match (declared.ty, &self.program.objects[object].ty) {
+            (Type::Array(element, None), &Type::Array(_, count)) => Type::Array(element, count),
+            (ty, _) => ty,
+        };
         self.scope().names.insert(name.to_owned(), Entity::Object(object, ty.clone()));
         if is_extern && initializer.is_none() {
             return Ok(());

@@ -17,11 +17,13 @@ pub(super) struct Qualified {
     pub(super) ty: Type,
     pub(super) is_constant: bool,
     pub(super) is_volatile: bool,
+    /// Whether the attribute `aligned` has set its alignment.
+    pub(super) is_aligned: bool,
 }
 
 impl From<Type> for Qualified {
     fn from(ty: Type) -> Self {
-        Self { ty, is_constant: false, is_volatile: false }
+        Self { ty, is_constant: false, is_volatile: false, is_aligned: false }
     }
 }
 
@@ -126,6 +128,9 @@ impl Lowerer<'_> {
             _ => Type::Integer(signedness, 64),
         });
         for specifier in &specifiers.types {
+            let is_own =
+                |it: &&Node<_>| self.sources.is_attribute_of(self.site(it.span), self.site(specifier.span));
+            let attributes = Vec::from_iter(specifiers.extensions.iter().copied().filter(is_own));
             base = match &specifier.node {
                 T::Char | T::Short | T::Int | T::Long | T::Signed | T::Unsigned | T::Complex => continue,
                 T::Void => Type::Void.into(),
@@ -135,8 +140,8 @@ impl Lowerer<'_> {
                 T::Double => Type::DOUBLE.into(),
                 T::Atomic(_) => Type::Unsupported("atomic types").into(),
                 T::TS18661Float(_) => Type::Unsupported("`_Float` and `_Decimal` types").into(),
-                T::Struct(record) => self.record(record, &specifiers.extensions)?.into(),
-                T::Enum(enumeration) => self.enumeration(&enumeration.node, &specifiers.extensions)?.into(),
+                T::Struct(record) => self.record(record, &attributes)?.into(),
+                T::Enum(enumeration) => self.enumeration(&enumeration.node, &attributes)?.into(),
                 T::TypedefName(name) => match self.look_up(&name.node.name) {
                     Some(Entity::Typedef(ty)) => ty.clone(),
                     _ => Type::Unsupported("built-in types of the compiler").into(),
@@ -183,8 +188,11 @@ impl Lowerer<'_> {
             DerivedDeclarator::Pointer(qualifiers) | DerivedDeclarator::Block(qualifiers) => {
                 let mut pointer = Qualified::from(inner.ty.pointer());
                 for qualifier in qualifiers {
-                    if let PointerQualifier::TypeQualifier(qualifier) = &qualifier.node {
-                        pointer.qualify(&qualifier.node);
+                    match &qualifier.node {
+                        PointerQualifier::TypeQualifier(qualifier) => pointer.qualify(&qualifier.node),
+                        PointerQualifier::Extension(it) => {
+                            pointer.is_aligned |= has_attribute(it, &["aligned"])
+                        }
                     }
                 }
                 pointer

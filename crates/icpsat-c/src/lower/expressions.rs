@@ -7,6 +7,7 @@ use lang_c::span::Node;
 use super::literals::string_bytes;
 use super::operands::{Form, Operand};
 use super::operators::of_assignment;
+use super::order::Role;
 use super::{Entity, Lowerer};
 use crate::ir::{Base, Expr, Storage};
 use crate::source::{Result, Site};
@@ -69,7 +70,7 @@ impl Lowerer<'_> {
         if let Expression::BinaryOperator(binary) = &expression.node
             && binary.node.operator.node == BinaryOperator::Assign
         {
-            let (target, source) = self.assignment(&binary.node)?;
+            let [target, source] = self.unordered(&binary.node, Role::Target)?;
             return self.assign(&target, source);
         }
         let operand = self.operand(expression)?;
@@ -110,6 +111,7 @@ impl Lowerer<'_> {
             Storage::Static,
         );
         self.program.objects[object].is_constant = true;
+        self.program.objects[object].text = Some(bytes.to_vec());
         self.at_startup(|this| this.store_bytes(&Base::Fresh(object).into(), bytes, site));
         Ok(self.object(object, site))
     }
@@ -182,6 +184,7 @@ impl Lowerer<'_> {
             (U::PreIncrement | U::PostIncrement | U::PreDecrement | U::PostDecrement, _) => {
                 let is_up = matches!(operator, U::PreIncrement | U::PostIncrement);
                 let step = if is_up { BinaryOperator::Plus } else { BinaryOperator::Minus };
+                let operand = self.pin(operand)?;
                 let old = self.save(operand.clone())?;
                 let new = self.binary(&step, old.clone(), Operand::integer(Type::INT, 1, site), site)?;
                 let new = self.assigned(&operand, new)?;
@@ -200,28 +203,23 @@ impl Lowerer<'_> {
         match operator {
             BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr => return self.boolean_value(whole),
             BinaryOperator::Index => {
-                let (array, index) = (self.operand(&binary.lhs)?, self.operand(&binary.rhs)?);
+                let [array, index] = self.unordered(binary, Role::Value)?;
                 return self.element(array, index, site);
             }
             BinaryOperator::Assign => {
-                let (target, source) = self.assignment(binary)?;
+                let [target, source] = self.unordered(binary, Role::Target)?;
                 return self.assigned(&target, source);
             }
             _ => {}
         }
         if let Some(operator) = of_assignment(operator) {
-            let (target, right) = (self.operand(&binary.lhs)?, self.operand(&binary.rhs)?);
+            let [target, right] = self.unordered(binary, Role::Target)?;
+            let target = self.pin(target)?;
             let result = self.binary(&operator, target.clone(), right, site)?;
             return self.assigned(&target, result);
         }
-        let [left, right] = self.unordered(&binary.lhs, &binary.rhs)?;
+        let [left, right] = self.unordered(binary, Role::Value)?;
         self.binary(operator, left, right, site)
-    }
-
-    fn assignment(&mut self, binary: &BinaryOperatorExpression) -> Result<(Operand, Operand)> {
-        let target = self.operand(&binary.lhs)?;
-        self.receiver = Some((self.site(binary.rhs.span), self.sources.words(target.site)));
-        Ok((target, self.operand(&binary.rhs)?))
     }
 
     /// Lets the operand of a cast be named after what receives the cast's value.

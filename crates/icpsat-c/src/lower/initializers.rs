@@ -147,7 +147,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn part(&self, cursor: &Cursor, site: Site) -> Result<Operand> {
+    fn part(&mut self, cursor: &Cursor, site: Site) -> Result<Operand> {
         let (whole, index) = cursor.last().expect("a cursor has the whole object");
         match &whole.ty {
             Type::Array(_, None) if cursor.len() > 1 => site.refuse("a flexible array cannot be initialized"),
@@ -157,6 +157,13 @@ impl Lowerer<'_> {
             }
             Type::Record(record) if *index < self.part_count(&whole.ty) => {
                 self.size_of(&whole.ty, site)?;
+                // Another member of a union replaces all of the one before.
+                if let &Place { base: Base::Fresh(object), offset } = place_of(whole)
+                    && self.program.types.records[*record].is_union
+                    && self.variants.insert((object, offset, *record), *index).is_some_and(|it| it != *index)
+                {
+                    self.builder.emit(self.clearing(whole)?);
+                }
                 let member = self.program.types.records[*record].members[*index as usize].clone();
                 Ok(Operand::member(place_of(whole), member, site))
             }

@@ -7,7 +7,7 @@ use lang_c::ast::{self, Constant, FloatBase, FloatFormat, IntegerBase, IntegerSi
 use super::Lowerer;
 use super::operands::Operand;
 use crate::ir::Expr;
-use crate::source::{Result, Site};
+use crate::source::{Result, SUBSTITUTE, Site};
 use crate::types::Type;
 
 /// The longest number, in characters, and an exponent that takes any such number out of every range.
@@ -100,6 +100,10 @@ fn unescape(literal: &str, site: Site) -> Result<Vec<u8>> {
     let [b'"' | b'\'', text @ .., _] = literal.as_bytes() else {
         return site.refuse("wide characters and strings are not supported");
     };
+    if literal.contains(SUBSTITUTE) {
+        return site
+            .refuse("this literal has a byte that is not UTF-8: write it as an escape, such as `\\260`");
+    }
     let (mut bytes, mut rest) = (Vec::new(), text);
     let number = |digits: &[u8], radix, most| {
         let values = digits.iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix));

@@ -7,7 +7,7 @@ use lang_c::ast::Expression;
 use lang_c::span::Node;
 
 use super::Lowerer;
-use super::operands::Operand;
+use super::operands::{Form, Operand};
 use crate::Hazard;
 use crate::ir::Expr;
 use crate::library::Inexact;
@@ -79,7 +79,7 @@ impl Lowerer<'_> {
             if let Some(value) = self.float_function(stem, call)? {
                 return Ok(Some(Operand::value(ty, value, site)));
             }
-            if let Some(result) = self.integer_function(stem.trim_start_matches('_'), call)? {
+            if let Some(result) = self.integer_function(stem, call)? {
                 return Ok(Some(result));
             }
         }
@@ -115,6 +115,8 @@ impl Lowerer<'_> {
             "fmin" | "fmax" => {
                 let operands = self.floats::<2>(call)?;
                 let value = Expr::apply(if name == "fmin" { Op::FpMin } else { Op::FpMax }, operands.clone());
+                let [x, y] = operands.clone().map(|it| Expr::Signals(it.into(), site));
+                let value = Expr::choice(x.or(y), constant(Float::nan(call.format)), value);
                 // Of two opposite zeros either may be the result.
                 let is_tie = Expr::apply(Op::FpEq, operands.clone()).and(Expr::apply(Op::Eq, operands).not());
                 let either = Expr::Provided([Expr::FALSE, Expr::FALSE].into(), Hazard::Unspecified, site);
@@ -176,8 +178,8 @@ impl Lowerer<'_> {
         Ok(Expr::apply(narrow, [Expr::apply(Op::FpMul(NearestEven), [wide, factor])]))
     }
 
-    fn integer_function(&mut self, name: &str, call: Use<'_>) -> Result<Option<Operand>> {
-        let site = call.site;
+    fn integer_function(&mut self, spelled: &str, call: Use<'_>) -> Result<Option<Operand>> {
+        let (name, site) = (spelled.trim_start_matches('_'), call.site);
         if matches!(name, "lround" | "lrint" | "llround" | "llrint") {
             let ty = if name.starts_with("ll") { Type::LONG_LONG } else { self.program.types.long(Signed) };
             let mode = rounding(name.trim_start_matches('l')).expect("a function that rounds");
@@ -195,7 +197,11 @@ impl Lowerer<'_> {
             return Ok(None);
         }
         let [argument] = self.arguments(call.arguments, site)?;
-        let (Type::Float(format), x) = self.read(argument)? else { return site.refuse("expected a float") };
+        // Only the names without a suffix take any type.
+        let ty = if call.format == Format::DOUBLE { argument.ty.clone() } else { Type::Float(call.format) };
+        let (x, Type::Float(format)) = (self.convert(argument, &ty)?, ty) else {
+            return site.refuse("expected a float");
+        };
         let (is_finite, is_small) =
             (is_below(&x, Float::infinity(format, false)), is_below(&x, Float::least_normal(format)));
         let int = |value| Expr::integer(32, value);
@@ -204,6 +210,7 @@ impl Lowerer<'_> {
             "isfinite" | "finite" => is_finite,
             "isnormal" => is_finite.and(is_small.not()),
             "signbit" => sign_bit(&x, site),
+            "isinf" if name == spelled => is_finite.or(is_nan(&x)).not(),
             "fpclassify" => {
                 let is_zero = Expr::apply(Op::FpEq, [x.clone(), Expr::zero(Sort::Float(format))]);
                 let finite = Expr::choice(is_small, Expr::choice(is_zero, int(2), int(3)), int(4));
@@ -219,6 +226,9 @@ impl Lowerer<'_> {
                 )));
             }
         };
-        Ok(Some(Operand::truth(condition, site)))
+        // For these, gcc's number depends on the type and on whether it folds the call, or it is the library's.
+        let is_open = matches!(name, "signbit" | "isinf") || name != spelled;
+        let form = if is_open { Form::Nonzero(condition) } else { Form::Truth(condition) };
+        Ok(Some(Operand { ty: Type::INT, form, site }))
     }
 }

@@ -29,7 +29,7 @@ use self::declarators::Qualified;
 use crate::Request;
 use crate::ir::{Body, FunctionId, GoalId, ObjectId, Program};
 use crate::source::{Position, Result, Site, Sources, UnitId};
-use crate::types::{Type, Types};
+use crate::types::{RecordId, Type, Types};
 
 /// What a name stands for. A declaration has its own view of the type.
 #[derive(Clone)]
@@ -59,6 +59,8 @@ struct Lowerer<'a> {
     /// The names of the functions that some unit defines.
     defined: HashSet<&'a str>,
     initialized: HashSet<ObjectId>,
+    /// The member that an initializer has chosen for the union at an offset in an object.
+    variants: HashMap<(ObjectId, u64, RecordId), u64>,
     builder: Builder,
     /// The body for initial values, while a function is being lowered.
     startup: Builder,
@@ -95,6 +97,7 @@ pub(crate) fn lower(
         linked: HashMap::new(),
         defined: definitions.collect(),
         initialized: HashSet::new(),
+        variants: HashMap::new(),
         builder: Builder::default(),
         startup: Builder::default(),
         goals: HashMap::new(),

@@ -24,6 +24,8 @@ pub(super) enum Form {
     Value(Expr),
     /// An `int` that is 1 where this holds, and 0 elsewhere.
     Truth(Expr),
+    /// An `int` that is not 0 just where this holds. Which number it is there is left open.
+    Nonzero(Expr),
     /// An object, with its width if it is a bit-field. Structures are never anything else.
     Place(Place, Option<u32>),
 }
@@ -68,6 +70,16 @@ pub(super) fn flag(condition: Expr, width: u32) -> Expr {
     Expr::choice(condition, Expr::integer(width, 1), Expr::integer(width, 0))
 }
 
+/// Any `int` but 0: any bits, and one more that is set.
+fn any_nonzero(site: Site) -> Expr {
+    let any = Expr::Provided([Expr::FALSE, Expr::integer(32, 0)].into(), Hazard::Unspecified, site);
+    let bit = Expr::apply(
+        Op::BvShl,
+        [Expr::integer(32, 1), Expr::apply(Op::BvAnd, [any.clone(), Expr::integer(32, 31)])],
+    );
+    Expr::apply(Op::BvOr, [any, bit])
+}
+
 impl Lowerer<'_> {
     pub(super) fn object(&self, object: ObjectId, site: Site) -> Operand {
         Operand::at(self.program.objects[object].ty.clone(), Base::Object(object), site)
@@ -93,6 +105,9 @@ impl Lowerer<'_> {
         Ok(match (form, &ty) {
             (Form::Value(value), _) => (ty, value),
             (Form::Truth(condition), _) => (ty, flag(condition, 32)),
+            (Form::Nonzero(condition), _) => {
+                (ty, Expr::choice(condition, any_nonzero(site), Expr::integer(32, 0)))
+            }
             (Form::Place(place, _), Type::Array(element, _)) => {
                 (Type::Pointer(element.clone()), self.address(&place, site))
             }
@@ -124,12 +139,12 @@ impl Lowerer<'_> {
             Base::Element { array, index, .. } => advance(self.address(array, site), index),
             Base::Pointee { pointer, index, .. } => advance((**pointer).clone(), index),
         };
-        advance(base, &Index { value: Expr::integer(32, i128::from(place.offset / 8)).into(), stride: 1 })
+        advance(base, &Index::bytes(place.offset / 8))
     }
 
     /// Whether an operand is not zero.
     pub(super) fn truth(&mut self, operand: Operand) -> Result<Expr> {
-        if let Form::Truth(condition) = operand.form {
+        if let Form::Truth(condition) | Form::Nonzero(condition) = operand.form {
             return Ok(condition);
         }
         let (ty, value) = self.read(operand)?;
@@ -175,14 +190,10 @@ impl Lowerer<'_> {
         let site = operand.site;
         let stride = if *element == Type::Void { 1 } else { self.size_of(element, site)? };
         let (ty, value) = self.read(operand)?;
-        let value = match ty.integer() {
-            Some(integer @ (Unsigned, 32)) if self.program.types.model.word_bits() > 32 => {
-                resized(value, integer, 64)
-            }
-            Some(integer @ (_, width)) => resized(value, integer, width.max(32)),
-            None => return site.refuse("expected an integer"),
-        };
-        Ok(Index { value: value.into(), stride })
+        let Some(integer) = ty.integer() else { return site.refuse("expected an integer") };
+        let width =
+            if integer == (Unsigned, 32) { self.program.types.model.word_bits() } else { integer.1.max(32) };
+        Ok(Index { value: resized(value, integer, width).into(), width, stride })
     }
 
     /// What lies at an index from where a pointer points.
@@ -197,7 +208,7 @@ impl Lowerer<'_> {
         };
         let index = match index {
             Some(index) => self.index(index, &ty)?,
-            None => Index { value: Expr::integer(32, 0).into(), stride: 1 },
+            None => Index::bytes(0),
         };
         Ok(Operand::at(
             (*ty).clone(),
@@ -258,7 +269,7 @@ impl Lowerer<'_> {
 
     /// Evaluates an operand whose value is not needed.
     pub(super) fn discard(&mut self, operand: Operand) {
-        if let Form::Value(value) | Form::Truth(value) = operand.form
+        if let Form::Value(value) | Form::Truth(value) | Form::Nonzero(value) = operand.form
             && !matches!(value, Expr::Constant(_) | Expr::Provided(_, Hazard::Unspecified, _))
         {
             self.builder.emit(Instruction::Evaluate(value));

@@ -1,8 +1,8 @@
 //! The arithmetic, bitwise and relational operators, with their conversions.
 
-use icpsat_num::Op;
 use icpsat_num::RoundingMode::NearestEven;
 use icpsat_num::Signedness::Signed;
+use icpsat_num::{Op, Value};
 use lang_c::ast::{BinaryOperator as B, UnaryOperator as U};
 
 use super::Lowerer;
@@ -46,6 +46,10 @@ pub(super) fn comparison(operator: &B, ty: &Type, a: Expr, b: Expr) -> Option<Ex
     })
 }
 
+fn is_zero(operand: &Operand) -> bool {
+    matches!(&operand.form, Form::Value(Expr::Constant(Value::BitVec(bits))) if bits.is_zero())
+}
+
 impl Lowerer<'_> {
     /// `+`, `-` or `~`.
     pub(super) fn unary(&mut self, operator: &U, operand: Operand, site: Site) -> Result<Operand> {
@@ -66,7 +70,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: &B, a: Operand, b: Operand, site: Site) -> Result<Operand> {
-        let (a, b) = (self.decay(a)?, self.decay(b)?);
+        let (mut a, mut b) = (self.decay(a)?, self.decay(b)?);
+        if matches!(operator, B::Equals | B::NotEquals) && (is_zero(&a) || is_zero(&b)) {
+            for operand in [&mut a, &mut b] {
+                if let Form::Nonzero(condition) = &operand.form {
+                    operand.form = Form::Truth(condition.clone());
+                }
+            }
+        }
         if matches!(a.ty, Type::Pointer(_)) || matches!(b.ty, Type::Pointer(_)) {
             return self.on_pointers(operator, a, b, site);
         }
@@ -122,8 +133,11 @@ impl Lowerer<'_> {
                 let mut index = self.index(b, &element)?;
                 if *operator == B::Minus {
                     let wide = Expr::apply(Op::Extend(Signed, 64), [(*index.value).clone()]);
-                    index =
-                        Index { value: Expr::apply(Op::BvSub, [Expr::integer(64, 0), wide]).into(), ..index };
+                    index = Index {
+                        value: Expr::apply(Op::BvSub, [Expr::integer(64, 0), wide]).into(),
+                        width: 64,
+                        ..index
+                    };
                 }
                 let (ty, pointer) = self.read(a)?;
                 Ok(Operand::value(ty, Expr::Advance(pointer.into(), index, site), site))
@@ -142,7 +156,8 @@ impl Lowerer<'_> {
                 let ty = Type::Void.pointer();
                 let [a, b] = [self.convert(a, &ty)?, self.convert(b, &ty)?];
                 let condition = match operator {
-                    B::Equals | B::NotEquals => comparison(operator, &ty, a, b),
+                    B::Equals => Some(Expr::Same([a, b].into(), site)),
+                    B::NotEquals => Some(Expr::Same([a, b].into(), site).not()),
                     _ => comparison(
                         operator,
                         &Type::INT,

@@ -99,8 +99,10 @@ impl Lowerer<'_> {
             };
             let name = it.declarator.as_ref().and_then(|it| name_of(&it.node)).map(str::to_owned);
             // gcc computes with a bit-field of 33 to 63 bits in just that width.
-            layout.is_unknown |=
-                is_tuned || extent.is_none() || (name.is_some() && matches!(width, Some(33..64)));
+            layout.is_unknown |= is_tuned
+                || declared.is_aligned
+                || extent.is_none()
+                || (name.is_some() && matches!(width, Some(33..64)));
             let member =
                 Member { name, ty: declared.ty, offset: 0, width, is_volatile: declared.is_volatile };
             layout.place(member, extent.unwrap_or((0, 1)));

@@ -1,9 +1,10 @@
 //! Statements, as blocks and the jumps between them.
 
+use hashbrown::HashSet;
 use lang_c::ast::*;
 use lang_c::span::Node;
 
-use super::builder::Case;
+use super::builder::{Builder, Case};
 use super::operands::Operand;
 use super::operators::comparison;
 use super::{Lowerer, Scope};
@@ -65,11 +66,17 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The objects of a scope end with it, and at each jump out of it.
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.scopes.push(Scope::default());
+        let (first_jump, first_landing) = (self.builder.jumps.len(), self.builder.landings.len());
         let result = lower(self)?;
-        for object in self.scopes.pop().expect("the scope just opened").objects {
-            self.builder.emit(Instruction::Leave(object));
+        let objects = self.scopes.pop().expect("the scope just opened").objects;
+        let Builder { body, current, jumps, landings, .. } = &mut self.builder;
+        let inside: HashSet<_> = landings[first_landing..].iter().collect();
+        let exits = jumps[first_jump..].iter().filter(|(_, target)| !inside.contains(target));
+        for block in exits.map(|&(block, _)| block).chain([*current]) {
+            body.blocks[block].instructions.extend(objects.iter().copied().map(Instruction::Leave));
         }
         Ok(result)
     }
@@ -91,6 +98,7 @@ impl Lowerer<'_> {
 
     fn jump(&mut self, target: Option<BlockId>, site: Site) -> Result<()> {
         let Some(target) = target else { return site.refuse("this is outside any loop") };
+        self.builder.jumps.push((self.builder.current, target));
         self.builder.leave(Exit::Goto(target));
         Ok(())
     }
@@ -109,6 +117,7 @@ impl Lowerer<'_> {
                     return site.refuse("this label is defined twice");
                 };
                 self.builder.body.blocks[block].site = Some(site);
+                self.builder.landings.push(block);
                 self.builder.fall_into(block);
                 return Ok(());
             }
@@ -138,6 +147,7 @@ impl Lowerer<'_> {
 
     fn loop_body(&mut self, body: &Node<Statement>, next: BlockId, end: BlockId) -> Result<()> {
         let outer = (self.builder.continue_to.replace(next), self.builder.break_to.replace(end));
+        self.builder.landings.extend([next, end]);
         self.statement(body)?;
         (self.builder.continue_to, self.builder.break_to) = outer;
         self.builder.fall_into(next);
@@ -182,6 +192,7 @@ impl Lowerer<'_> {
         self.builder.leave(Exit::Goto(tests));
 
         let outer = (self.builder.cases.replace(Vec::new()), self.builder.break_to.replace(end));
+        self.builder.landings.push(end);
         self.statement(&switch.statement)?;
         self.builder.break_to = outer.1;
         let cases = std::mem::replace(&mut self.builder.cases, outer.0).expect("the cases of this switch");

@@ -23,6 +23,15 @@ id!(
 );
 id!(pub(crate) UnitId);
 
+/// What stands in a text for a byte that is not UTF-8: the control character SUB.
+pub(crate) const SUBSTITUTE: char = '\x1a';
+
+/// The text of a file of C. Every byte keeps its offset, whatever the encoding.
+pub fn decode(bytes: &[u8]) -> String {
+    let chunks = bytes.utf8_chunks();
+    chunks.flat_map(|it| it.valid().chars().chain(it.invalid().iter().map(|_| SUBSTITUTE))).collect()
+}
+
 /// A file of C.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -30,7 +39,7 @@ pub struct SourceFile {
     pub name: String,
     /// Where it lies, unless it came from standard input.
     pub path: Option<PathBuf>,
-    /// Its text.
+    /// Its text, as [`decode`] gives it.
     pub text: String,
     /// Whether it needs no preprocessor.
     pub is_preprocessed: bool,
@@ -99,7 +108,7 @@ pub(crate) fn parse(
 }
 
 fn syntax_tree(unit: &Unit) -> std::result::Result<TranslationUnit, (Span, String)> {
-    let Unit { text, tokens, directives, .. } = unit;
+    let Unit { text, tokens, directives, attributed, .. } = unit;
     for directive in directives {
         let mut words =
             text[directive.start + 1..directive.end].split(['(', ' ', '\t']).filter(|it| !it.is_empty());
@@ -118,7 +127,7 @@ fn syntax_tree(unit: &Unit) -> std::result::Result<TranslationUnit, (Span, Strin
         plain.extend(std::iter::repeat_n(' ', token.start - plain.len()));
         plain.push_str(&text[token.clone()]);
     }
-    for (keyword, end) in tokens::attributes_after_keywords(text, tokens) {
+    for (keyword, end) in attributed.iter().cloned() {
         // The parser takes them only before the keyword.
         let swapped = format!("{}{} ", &plain[keyword.end + 1..end], &text[keyword.clone()]);
         plain.replace_range(keyword.start..end, &swapped);

@@ -4,14 +4,15 @@
 //! those of the original; a token without a partner came from the macro that is used in its place.
 
 use std::cell::{OnceCell, RefCell};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
 use icpsat_syntax::Span;
 use icpsat_term::IdVec;
 
-use super::tokens::tokens;
-use super::{FileId, Position, Site, SourceFile, UnitId};
+use super::tokens::{attributes_after_keywords, tokens};
+use super::{FileId, Position, Site, SourceFile, UnitId, decode};
 
 /// The largest table for matching two lines. Past it, all that lies between macros counts as one macro.
 const MAX_MATCHING: usize = 1 << 20;
@@ -20,6 +21,8 @@ const MAX_MATCHING: usize = 1 << 20;
 pub(crate) struct Sources {
     pub(crate) files: IdVec<FileId, SourceFile>,
     indices: IdVec<FileId, OnceCell<(Vec<Span>, Lines)>>,
+    /// The files by their canonical paths, since a header can be reached under several names.
+    paths: HashMap<PathBuf, FileId>,
     pub(super) units: IdVec<UnitId, Unit>,
 }
 
@@ -28,6 +31,8 @@ pub(super) struct Unit {
     pub(super) text: String,
     pub(super) tokens: Vec<Span>,
     pub(super) directives: Vec<Span>,
+    /// Each `struct`, `union` or `enum` that an attribute follows, and the end of that attribute.
+    pub(super) attributed: Vec<(Span, usize)>,
     lines: Lines,
     /// From each of these lines on, the text is that of a file from a line on. Lines count from 0.
     markers: Vec<(usize, FileId, usize)>,
@@ -81,17 +86,27 @@ impl Sources {
                 self.file(&name, || {
                     let bytes =
                         if is_included { std::fs::read(&name).unwrap_or_default() } else { Vec::new() };
-                    let text = String::from_utf8_lossy(&bytes).into_owned();
+                    let text = decode(&bytes);
                     SourceFile { name: name.clone(), path: None, text, is_preprocessed: false }
                 })
             };
             markers.push((lines.of(directive.start) + 1, id, line.saturating_sub(1)));
         }
-        self.units.push(Unit { text, tokens, directives, lines, markers, originals: RefCell::default() })
+        let attributed = attributes_after_keywords(&text, &tokens);
+        self.units.push(Unit {
+            text,
+            tokens,
+            directives,
+            attributed,
+            lines,
+            markers,
+            originals: RefCell::default(),
+        })
     }
 
     fn file(&mut self, name: &str, read: impl FnOnce() -> SourceFile) -> FileId {
-        self.files.ids().find(|&id| self.files[id].name == name).unwrap_or_else(|| {
+        let path = std::fs::canonicalize(name).unwrap_or_else(|_| name.into());
+        *self.paths.entry(path).or_insert_with(|| {
             self.indices.push(OnceCell::new());
             let file = read();
             self.files.push(SourceFile { text: with_line_feeds(&file.text), ..file })
@@ -106,6 +121,16 @@ impl Sources {
     /// The preprocessed text of a site, without blanks.
     pub(crate) fn words(&self, site: Site) -> String {
         self.units[site.unit].text[site.start..site.end].split_whitespace().collect()
+    }
+
+    /// Whether an attribute belongs to a structure, union or enumeration: it follows the keyword or the brace.
+    pub(crate) fn is_attribute_of(&self, attribute: Site, ty: Site) -> bool {
+        if attribute.start >= ty.end {
+            return self.words(Site { start: ty.end, ..attribute }).starts_with("__attribute");
+        }
+        let attributed = &self.units[ty.unit].attributed;
+        let next = attributed.get(attributed.partition_point(|&(_, end)| end <= attribute.start));
+        next.is_some_and(|(keyword, _)| keyword.start <= attribute.start)
     }
 
     /// The file of a site, and its line from 1.

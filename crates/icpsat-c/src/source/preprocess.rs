@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use crate::{DataModel, Dialect, Refusal, SourceFile};
+use crate::{DataModel, Dialect, Refusal, SourceFile, decode};
 
 macro_rules! headers {
     ($($name:literal),*) => {
@@ -32,7 +32,7 @@ pub(super) fn preprocess(file: &SourceFile, dialect: &Dialect) -> Result<String,
     let output = run(file, dialect)
         .map_err(|error| Refusal(format!("error: cannot run the C preprocessor `cc`: {error}")))?;
     if output.status.success() {
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        Ok(decode(&output.stdout))
     } else {
         Err(Refusal(String::from_utf8_lossy(&output.stderr).into_owned()))
     }

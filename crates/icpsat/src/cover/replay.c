@@ -1,11 +1,12 @@
 /* Written by icpsat cover. Linked with the program, it runs every test, each in a fresh process:
  *
- *     cc @FLAGS@-ffp-contract=off -fno-strict-aliasing --coverage PROGRAM.c replay.c -lm && ./a.out
+ *     cc @FLAGS@-ffp-contract=off -fno-strict-aliasing --coverage PROGRAM.c replay.c -lm -ldl && ./a.out
  *
  * A test ends when the program does, or asks for more than the test has. The exit status is 1 if some test
  * crashed or was not read as planned.
  */
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,6 +21,8 @@ typedef char these_tests_are_for_another_data_model[sizeof(long) == @LONG@ ? 1 :
 #define QUOTED(text) QUOTE(text)
 #define SYMBOL(name) __asm__(QUOTED(__USER_LABEL_PREFIX__) #name)
 #define VARIABLE(name) extern unsigned char variable_##name[] SYMBOL(name)
+/* The library's function, even if the program has something of its own by that name. */
+#define LIBRARY(name) (__extension__(__typeof__(&name)) dlsym(RTLD_NEXT, #name))
 
 /* A cycle starts, bits of a variable are written, or an input function returns. */
 struct event {
@@ -51,7 +54,7 @@ static int replay_pipe[2];
 /* Tells the parent how the test went, whatever exit status the program chose. */
 static void replay_report(void) {
     char status = replay_next->kind != END ? ASTRAY : replay_status;
-    if (write(replay_pipe[1], &status, 1) != 1) perror("write");
+    if (LIBRARY(write)(replay_pipe[1], &status, 1) != 1) perror("write");
 }
 
 /* Ends with exit, so that the counters of gcov are saved. */
@@ -89,11 +92,11 @@ __attribute__((weak)) void __VERIFIER_assume(int condition) { if (!condition) ex
 static void replay_start(const struct event *events) {
     replay_next = events;
     atexit(replay_report);
-    signal(SIGALRM, replay_stop);
-    signal(SIGABRT, replay_stop);
-    signal(SIGFPE, replay_stop);
-    signal(SIGSEGV, replay_stop);
-    alarm(PATIENCE);
+    LIBRARY(signal)(SIGALRM, replay_stop);
+    LIBRARY(signal)(SIGABRT, replay_stop);
+    LIBRARY(signal)(SIGFPE, replay_stop);
+    LIBRARY(signal)(SIGSEGV, replay_stop);
+    LIBRARY(alarm)(PATIENCE);
 #ifdef RUNS_MAIN
     replay_write();
 #else
@@ -113,7 +116,7 @@ __attribute__((constructor)) static void replay_all(void) {
     for (test = 0; replay_tests[test].name; test++) {
         char status = CRASHED;
         pid_t child;
-        if (pipe(replay_pipe) != 0 || (child = fork()) < 0) {
+        if (LIBRARY(pipe)(replay_pipe) != 0 || (child = LIBRARY(fork)()) < 0) {
             perror("replay");
             _exit(2);
         }
@@ -121,10 +124,10 @@ __attribute__((constructor)) static void replay_all(void) {
             replay_start(replay_tests[test].events);
             return;
         }
-        close(replay_pipe[1]);
-        waitpid(child, 0, 0);
-        if (read(replay_pipe[0], &status, 1) != 1) status = CRASHED;
-        close(replay_pipe[0]);
+        LIBRARY(close)(replay_pipe[1]);
+        LIBRARY(waitpid)(child, 0, 0);
+        if (LIBRARY(read)(replay_pipe[0], &status, 1) != 1) status = CRASHED;
+        LIBRARY(close)(replay_pipe[0]);
         printf("%s: %s\n", replay_tests[test].name, outcomes[(int) status]);
         fflush(stdout);
         failures += status > ABORTED;

@@ -5,7 +5,7 @@ mod search;
 
 use std::path::PathBuf;
 
-use icpsat_c::{Criterion, Dialect, Entry, Question, Request, SourceFile, Translation, translate};
+use icpsat_c::{Criterion, Dialect, Entry, Question, Request, SourceFile, Translation, decode, translate};
 use icpsat_solver::Statistics;
 
 pub(crate) use self::evidence::column;
@@ -69,7 +69,7 @@ impl Run {
                     )));
                 }
             };
-            let (name, text) = (input.name(), input.read()?);
+            let (name, text) = (input.name(), decode(&input.bytes()?));
             Ok(SourceFile {
                 name,
                 text,

@@ -253,6 +253,9 @@ impl Turn<'_, '_> {
         match verdict {
             Verdict::Unsafe { trace, .. } => self.replay(goal, &trace.expect("traces are kept"), engine),
             Verdict::Safe(_) if self.stage.is_strict => {
+                let pending = self.search.pending.get_mut(&goal).expect("an open goal");
+                let doubt = || self.translation.doubt(goal).map(|it| describe(self.translation, it));
+                pending.obstacle = pending.obstacle.take().or_else(doubt);
                 self.search.leave_open(goal, Reason::Undefined, engine)
             }
             Verdict::Safe(invariant) => {
@@ -316,8 +319,7 @@ impl Turn<'_, '_> {
     ) -> Result<(), Error> {
         let is_coverage = self.search.run.options.program.criterion.is_some();
         let pending = self.search.pending.get_mut(&goal).expect("an open goal");
-        let obstacle = hazard
-            .map(|(hazard, file, line)| format!("{}:{line}: {hazard}", self.translation.files[file].name));
+        let obstacle = hazard.map(|it| describe(self.translation, it));
         pending.attempts += 1;
         pending.obstacle = obstacle.or(pending.obstacle.take());
         if hazard.is_none() && is_coverage && !self.stage.is_literal && !self.stage.is_strict {
@@ -331,6 +333,10 @@ impl Turn<'_, '_> {
             self.search.leave_open(goal, Reason::Inexact, engine)
         }
     }
+}
+
+fn describe(translation: &Translation, (hazard, file, line): (Hazard, FileId, usize)) -> String {
+    format!("{}:{line}: {hazard}", translation.files[file].name)
 }
 
 impl Observer for Turn<'_, '_> {

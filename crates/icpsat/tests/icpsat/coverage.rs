@@ -51,8 +51,10 @@ fn the_compiled_program_takes_just_the_covered_branches() {
         &folder,
         "--init start --step step --input in.mode --input in.level --input in.gain[1]=0..1 a&b.c",
     );
-    let compiler =
-        Command::new("cc").args(["-w", "-std=gnu99", "a&b.c", "out/replay.c"]).current_dir(&folder).status();
+    let compiler = Command::new("cc")
+        .args(["-w", "-std=gnu99", "a&b.c", "out/replay.c", "-ldl"])
+        .current_dir(&folder)
+        .status();
     assert!(compiler.unwrap().success());
     let replay = Command::new(folder.join("a.out")).output().unwrap();
     assert!(replay.status.success());
@@ -108,6 +110,46 @@ fn goals_keep_their_names_however_a_file_is_saved() {
         assert_eq!(names(&format!("\u{feff}{}", source.replace('\n', "\r\n"))), expected);
         assert_eq!(names(&source.replace('\n', "\r")), expected);
     }
+}
+
+#[test]
+fn latin_1_keeps_its_offsets_and_is_refused_in_a_literal() {
+    let source = b"int x; /* \xb0\xe4 */ void step(void) { if (x) x = 0; }";
+    let report = cover(&folder("latin", "p.c", source), "--step step --input x p.c");
+    let start = report[0]["bytes"][0].as_u64().unwrap() as usize;
+    assert!(source[start..].starts_with(b"x)"));
+    let folder = folder("latin", "p.c", b"int main(void) { return sizeof \"\xb0C\"; }");
+    assert!(text(icpsat("p.c").current_dir(folder).output().unwrap().stderr).contains("not UTF-8"));
+}
+
+#[test]
+fn files_share_a_header_under_any_name() {
+    let header = "typedef struct { int limit; } row; extern const row rows[];
+        static int is_high(int x) { row r = rows[1]; return x > r.limit ? 1 : 0; }";
+    let folder = folder("header", "rows.h", header);
+    fs::write(folder.join("a.c"), "#include \"rows.h\"\nconst row rows[] = {{1}, {2}};").unwrap();
+    fs::write(folder.join("b.c"), "#include \"../header/rows.h\"\nint x; void step(void) { is_high(x); }")
+        .unwrap();
+    let report = cover(&folder, "--step step --input x a.c b.c");
+    assert_eq!(Vec::from_iter(report.iter().map(|goal| &goal["verdict"])), ["unsafe"; 2]);
+}
+
+#[test]
+fn a_program_may_use_the_names_of_posix() {
+    let source = "int alarm, signal, read, write, pipe; void step(void) { if (read) alarm = 1; }";
+    let folder = folder("posix", "p.c", source);
+    cover(&folder, "--step step --input read p.c");
+    let compiler =
+        Command::new("cc").args(["-w", "p.c", "out/replay.c", "-ldl"]).current_dir(&folder).status();
+    assert!(compiler.unwrap().success());
+    assert!(Command::new(folder.join("a.out")).output().unwrap().status.success());
+}
+
+#[test]
+fn a_goal_before_the_first_step_needs_a_clean_one() {
+    let source = "int x, y = 1; void start(void) { if (y) y = 0; } void step(void) { x /= y; }";
+    let report = cover(&folder("prologue", "p.c", source), "--init start --step step --input x p.c");
+    assert!(report[0]["obstacle"].as_str().unwrap().contains("division"));
 }
 
 #[test]
