@@ -218,6 +218,14 @@ fn goals(context: Context<'_>, automaton: &Automaton) -> Vec<Goal> {
     goals
 }
 
+fn start(context: Context<'_>, location: BlockId) -> Start {
+    match context.graph.blocks[location].site {
+        _ if location.index() == 0 => Start::Program,
+        Some(site) => Start::Loop(context.sources.line(site).1),
+        None => Start::Cycle,
+    }
+}
+
 impl Translation {
     /// The last hazard that a goal depends on, of those that never happen in a test and so in no replay.
     pub fn doubt(&self, goal: usize) -> Option<(Hazard, FileId, usize)> {
@@ -306,18 +314,10 @@ impl Translation {
         let [lenient, strict] =
             [&for_proofs, &machine].map(|machine| namer.system(machine, (&inputs, constraint), &flags));
         let orders = if oracles.is_empty() { Vec::new() } else { machine.orders(&mut namer.terms) };
-        let start = |&(block, _): &(BlockId, _)| match context.graph.blocks[block].site {
-            _ if block.index() == 0 => Start::Program,
-            Some(site) => Start::Loop(context.sources.line(site).1),
-            None => Start::Cycle,
-        };
-        let (starts, files) = (control.locations.iter().map(start).collect(), context.sources.files.clone());
-        let sources_of_input = context
-            .program
-            .nondets
-            .iter()
-            .map(|(name, ty)| (name.clone(), ty.input_sort(), ty.signedness()))
-            .collect();
+        let starts = control.locations.iter().map(|&(block, _)| start(context, block)).collect();
+        let nondets = context.program.nondets.iter();
+        let sources_of_input =
+            nondets.map(|(name, ty)| (name.clone(), ty.input_sort(), ty.signedness())).collect();
         Self {
             terms: namer.terms,
             lenient,
@@ -325,7 +325,7 @@ impl Translation {
             goals,
             inputs,
             states,
-            files,
+            files: context.sources.files.clone(),
             sources_of_input,
             starts,
             counter,
