@@ -72,5 +72,8 @@ int main(void) {
     assert(outer(4) == 8);
 #elif CASE == 18 /* a trace that depends on the last digit of an inexact function */
     assert(cbrt(2) == 0x1.428a2f98d728ap0);
+#elif CASE == 19 /* one that replays at the ends of the domains */
+    assert(asinh(-1.7e308) < -711 || acosh(1.7e308) > 711 || fabs(atanh(0x1p-53 - 1) + 18.714973875) > 1e-8
+        || fabs(acosh(1 + 0x1p-27) / 0x1p-13 - 0.999999999379) > 1e-11);
 #endif
 }

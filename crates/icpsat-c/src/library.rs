@@ -1,6 +1,6 @@
 //! The functions of `math.h` whose results C does not fix: what is known of each, and the host's version.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::{FRAC_PI_2, LN_2, PI};
 
 use icpsat_num::{Float, Format, RoundingMode};
 
@@ -52,20 +52,42 @@ macro_rules! inexact {
     };
 }
 
-/// The standard library's `atanh` loses most of its digits near -1, but not near 1.
-trait OddAtanh {
-    fn odd_atanh(self) -> Self;
-}
+/// From here on, `asinh(x)` and `acosh(x)` are `log(2 * x)` to the last digit.
+const LARGE: f64 = 1e9;
 
-impl OddAtanh for f64 {
-    fn odd_atanh(self) -> Self {
-        self.abs().atanh().copysign(self)
+/// Inverse hyperbolic functions. Those of the standard library overflow, or lose digits near 1 or -1.
+trait Area: Into<f64> {
+    fn rounded(value: f64) -> Self;
+
+    fn area_sinh(self) -> Self {
+        let x: f64 = self.into();
+        Self::rounded(if x.abs() > LARGE { (x.abs().ln() + LN_2).copysign(x) } else { x.asinh() })
+    }
+
+    fn area_cosh(self) -> Self {
+        let x: f64 = self.into();
+        Self::rounded(match x {
+            ..1.0 => f64::NAN,
+            LARGE.. => x.ln() + LN_2,
+            _ => (x - 1.0 + ((x - 1.0) * (x + 1.0)).sqrt()).ln_1p(),
+        })
+    }
+
+    fn area_tanh(self) -> Self {
+        let x: f64 = self.into();
+        Self::rounded(x.abs().atanh().copysign(x))
     }
 }
 
-impl OddAtanh for f32 {
-    fn odd_atanh(self) -> Self {
-        f64::from(self).odd_atanh() as f32
+impl Area for f64 {
+    fn rounded(value: f64) -> Self {
+        value
+    }
+}
+
+impl Area for f32 {
+    fn rounded(value: f64) -> Self {
+        value as f32
     }
 }
 
@@ -80,9 +102,9 @@ static FUNCTIONS: [Inexact; 23] = inexact! {
     "sinh": sinh(), ALL, ALL;
     "cosh": cosh(), ALL, (1.0, INFINITY);
     "tanh": tanh(), ALL, (-1.0, 1.0);
-    "asinh": asinh(), ALL, ALL;
-    "acosh": acosh(), (1.0, INFINITY), (0.0, INFINITY);
-    "atanh": odd_atanh(), (-1.0, 1.0), ALL;
+    "asinh": area_sinh(), ALL, ALL;
+    "acosh": area_cosh(), (1.0, INFINITY), (0.0, INFINITY);
+    "atanh": area_tanh(), (-1.0, 1.0), ALL;
     "exp": exp(), ALL, (0.0, INFINITY);
     "exp2": exp2(), ALL, (0.0, INFINITY);
     "expm1": exp_m1(), ALL, (-1.0, INFINITY);
