@@ -22,5 +22,9 @@ int main(void) {
 #elif CASE == 8
     typedef int wide __attribute__((aligned(8)));
     return sizeof(struct { char c; wide w; });
+#elif CASE == 9
+    int count;
+    int printf(const char *, ...);
+    printf("four%n", &count);
 #endif
 }

@@ -122,6 +122,9 @@ impl Lowerer<'_> {
                     .require(condition, if name.ends_with("assume") { Exit::Halt } else { Exit::Fail });
             }
             "expect" => return self.arguments(arguments, site).map(|[value, _]| Some(value)),
+            "printf" if may_store_count(arguments) => {
+                return site.refuse("expected a literal format without `%n`");
+            }
             "printf" | "puts" | "putchar" => {
                 self.ignore(arguments)?;
                 let result =
@@ -210,4 +213,13 @@ impl Lowerer<'_> {
         ));
         Ok(self.object(result, site))
     }
+}
+
+/// Whether `printf` may write through one of these arguments.
+fn may_store_count(arguments: &[Node<Expression>]) -> bool {
+    let [format, _, ..] = arguments else { return false };
+    let Expression::StringLiteral(pieces) = &format.node else { return true };
+    let is_count =
+        |conversion: &str| conversion.trim_start_matches(['h', 'l', 'j', 'z', 't']).starts_with('n');
+    pieces.node.concat().replace('"', "").split('%').skip(1).any(is_count)
 }
