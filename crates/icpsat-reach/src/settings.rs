@@ -68,7 +68,7 @@ pub struct Settings {
     pub jobs: NonZeroUsize,
     /// The time of search for each target. Work that serves all open targets counts for each in equal parts.
     pub target_time: Option<Duration>,
-    /// The bytes that the run should stay within. Without a limit, one thread plans for about a gigabyte.
+    /// The bytes that the run should stay within. Without a limit, one thread stays within about two gigabytes.
     pub memory: Option<usize>,
     /// The seed of all random choices.
     pub seed: u64,
