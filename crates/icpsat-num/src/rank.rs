@@ -267,6 +267,12 @@ impl Scale {
         if self == Self::Integer(Signedness::Unsigned, 64) { 1 << 63 } else { 0 }
     }
 
+    /// The integer of a vector with this rank.
+    #[inline(always)]
+    pub fn integer(self, rank: Rank) -> i128 {
+        i128::from(rank.0) + self.offset()
+    }
+
     /// The rank of a plain value of this scale's sort.
     pub fn rank(self, value: &Value) -> Rank {
         debug_assert_eq!(value.sort(), self.sort());
@@ -288,7 +294,7 @@ impl Scale {
     #[inline]
     pub fn wrap(self, integer: i128) -> Rank {
         let range = self.range();
-        let above_least = integer.wrapping_sub(self.offset() + i128::from(range.lo.0)) as u64 & range.width();
+        let above_least = integer.wrapping_sub(self.integer(range.lo)) as u64 & range.width();
         Rank(range.lo.0.wrapping_add(above_least as i64))
     }
 
@@ -298,7 +304,7 @@ impl Scale {
         match self {
             Self::Bool => Value::Bool(rank == Rank::ONE),
             Self::Mode => Value::Mode(RoundingMode::ALL[rank.0 as usize]),
-            Self::Integer(_, width) => BitVec::new(width, (i128::from(rank.0) + self.offset()) as u64).into(),
+            Self::Integer(_, width) => BitVec::new(width, self.integer(rank) as u64).into(),
             Self::Float(format) => Float::from_rank(format, rank).into(),
             Self::Whole => IBig::from(rank.0).into(),
             Self::Real => {

@@ -66,7 +66,8 @@ impl Miner<'_> {
         match (column.scale, other.scale) {
             (Scale::Integer(view, own), Scale::Integer(_, width)) if own < width => {
                 let scale = Scale::Integer(view, width);
-                let [lo, hi] = [column.known.lo, column.known.hi].map(|it| scale.wrap(column.integer(it)));
+                let [lo, hi] =
+                    [column.known.lo, column.known.hi].map(|it| scale.wrap(column.scale.integer(it)));
                 let term = self.terms.rewrite(Op::Extend(view, width), &[column.term]);
                 Column {
                     term,
@@ -188,11 +189,7 @@ impl Miner<'_> {
 
 impl Column {
     fn integers(&self) -> impl Iterator<Item = i128> {
-        self.ranks.iter().map(|&rank| self.integer(rank))
-    }
-
-    fn integer(&self, rank: Rank) -> i128 {
-        i128::from(rank.0) + self.scale.offset()
+        self.ranks.iter().map(|&rank| self.scale.integer(rank))
     }
 
     /// How far apart its samples lie.

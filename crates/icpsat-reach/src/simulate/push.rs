@@ -186,7 +186,7 @@ impl Walk<'_> {
         };
         [interval.lo, interval.hi].map(|rank| match scale {
             Scale::Float(format) => format.to_f64(rank.min(format.infinity_rank())).clamp(-LARGE, LARGE),
-            _ => (i128::from(rank.0) + scale.offset()) as f64,
+            _ => scale.integer(rank) as f64,
         })
     }
 }

@@ -20,7 +20,7 @@ use crate::{Engine, Fault, Interpolant, Open, Settings};
 const FIRST_SIZE: usize = 48;
 const GROWTH: usize = 4;
 /// The effort for each term of an abstract cone. It grows with each edition.
-const TICKS_PER_TERM: u64 = 30_000;
+const WORTH_PER_TERM: u64 = 30_000;
 
 pub(crate) struct GoalTask {
     pub(super) goal: GoalId,
@@ -87,7 +87,7 @@ impl GoalTask {
         if std::mem::replace(&mut self.edition, session.edition()) != self.edition {
             self.resize(session, 0);
         }
-        let worth = TICKS_PER_TERM * (self.size(settings) * (1 + self.edition)) as u64;
+        let worth = WORTH_PER_TERM * (self.size(settings) * (1 + self.edition)) as u64;
         let work = self.work.take().unwrap_or_else(|| self.start(session, budget));
         let Work { cone, prover } = &mut **self.work.insert(work);
 

@@ -394,7 +394,7 @@ impl<'a, 'b> Sum<'a, 'b> {
 fn real(scale: Scale, rank: Rank) -> Option<f64> {
     match scale {
         Scale::Float(format) => Some(format.to_f64(rank)).filter(|value| value.abs() < HUGE),
-        Scale::Integer(..) => Some((i128::from(rank.0) + scale.offset()) as f64),
+        Scale::Integer(..) => Some(scale.integer(rank) as f64),
         Scale::Bool | Scale::Mode | Scale::Whole | Scale::Real => None,
     }
 }

@@ -35,7 +35,7 @@ pub fn from_rank(scale: Scale, rank: Rank) -> u64 {
     match scale {
         Scale::Bool => from_bool(rank == Rank::ONE),
         Scale::Mode => rank.0 as u64,
-        Scale::Integer(_, width) => (i128::from(rank.0) + scale.offset()) as u64 & mask(width),
+        Scale::Integer(_, width) => scale.integer(rank) as u64 & mask(width),
         Scale::Float(format) => format.to_f64(rank).to_bits(),
         Scale::Whole | Scale::Real => unreachable!("numbers have no words"),
     }
