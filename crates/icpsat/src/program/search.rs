@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use hashbrown::HashMap;
-use icpsat_c::{FileId, Hazard, Replayer, Request, Stimulus, Translation, translate};
+use icpsat_c::{Entry, FileId, Hazard, Replayer, Request, Stimulus, Translation, translate};
 use icpsat_reach::{Interpolant, Observer, Open, Report, Settings, Verdict, decide};
 use icpsat_solver::{Interrupt, Statistics};
 use icpsat_term::{Target, Trace};
@@ -35,9 +35,7 @@ impl Translations {
     pub(super) fn new(run: &Run) -> Result<Self, Error> {
         let request = run.request()?;
         let usual = translate(&request)?;
-        run.console().note_input_read(&String::from_iter(
-            usual.files.iter().map(|file| file.text.trim_start_matches('\u{feff}')),
-        ));
+        run.console().note_input_read(&identity(&request, &usual));
         Ok(Self { request, usual, literal: OnceLock::new() })
     }
 
@@ -51,6 +49,20 @@ impl Translations {
             }
         }
     }
+}
+
+/// All that makes a program the one it is: the same files are another under other options.
+fn identity(Request { dialect, entry, .. }: &Request, translation: &Translation) -> String {
+    let mut lines = vec![dialect.data_model.name()];
+    lines.extend(dialect.definitions.iter().map(String::as_str));
+    if let Entry::Cycle { init, step, inputs } = entry {
+        lines.extend([init.as_deref().unwrap_or_default(), step]);
+        lines.extend(inputs.iter().map(String::as_str));
+    }
+    lines.extend(
+        translation.files.iter().flat_map(|file| file.text.trim_start_matches('\u{feff}').trim_end().lines()),
+    );
+    lines.join("\n")
 }
 
 /// The system in which a goal is searched.

@@ -99,3 +99,15 @@ fn reports_name_their_input_whatever_its_line_ends() {
     assert_eq!(digest(&source), digest(&format!("\u{feff}{}", source.trim_end().replace('\n', "\r\n"))));
     assert_ne!(digest(&source), digest(&source.replace("n - 1", "n - 2")));
 }
+
+#[test]
+fn a_program_under_other_options_is_another_input() {
+    let digest = |options: &str| {
+        let output = icpsat(&format!("--json --jobs 1 {options} programs/assumed.c")).output().unwrap();
+        let line: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        line["input"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(digest(""), digest("--seed 1 --data-model ilp32"));
+    assert_ne!(digest(""), digest("-DVARIANT"));
+    assert_ne!(digest(""), digest("--data-model lp64"));
+}
